@@ -1,0 +1,1 @@
+"""The engines. They print nothing, parse no arguments and know no outside tool."""

@@ -1,0 +1,134 @@
+"""Runs outside programs so that neither they nor their children outlive a time limit, or us."""
+
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import UnderstudyError
+
+_live_groups: set[int] = set()
+_stopping = threading.Event()
+
+
+class Stopped(BaseException):
+    """Raised in a thread whose program was ended by `stopping_all`."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    command: tuple[str, ...]
+    returncode: int
+    stdout: str
+    stderr: str
+    seconds: float
+    timed_out: bool = False
+    overflowed: bool = False
+
+    @property
+    def output(self) -> str:
+        return f"{self.stdout}\n{self.stderr}".strip()
+
+    @property
+    def log(self) -> str:
+        return f"$ {shlex.join(self.command)}\n{self.output}\n(exit code {self.returncode})"
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    timeout: float | None = None,
+    max_stdout: int | None = None,
+) -> Finished:
+    """Run a program to its end. Output past `max_stdout` bytes is dropped unread."""
+    words = tuple(map(str, command))
+    started = time.monotonic()
+    # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+        _process_group() as group,
+    ):
+        given.write(stdin.encode())
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                words, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, process_group=group
+            )
+        except OSError as error:
+            raise UnderstudyError(
+                f"cannot run {words[0]}: {error.strerror}", "Check that it is installed and on PATH."
+            ) from error
+        if _stopping.is_set():
+            _end(group)
+        timed_out = _wait(child, group, timeout)
+        if _stopping.is_set():
+            raise Stopped
+        overflowed = max_stdout is not None and os.fstat(out.fileno()).st_size > max_stdout
+        out.seek(0)
+        err.seek(0)
+        stdout = "" if overflowed else out.read().decode(errors="replace")
+        stderr = err.read().decode(errors="replace")
+    return Finished(words, child.returncode, stdout, stderr, time.monotonic() - started, timed_out, overflowed)
+
+
+@contextmanager
+def stopping_all() -> Iterator[None]:
+    """End every running program, and any that starts inside the block. Join threads there."""
+    _stopping.set()
+    try:
+        for group in list(_live_groups):
+            _end(group)
+        yield
+    finally:
+        _stopping.clear()
+
+
+@contextmanager
+def _process_group() -> Iterator[int]:
+    # The leader ends its group when its input closes, which happens even if we get SIGKILL.
+    with subprocess.Popen(
+        ["/bin/sh", "-c", "read _; kill -KILL 0"], stdin=subprocess.PIPE, process_group=0
+    ) as leader:
+        _live_groups.add(leader.pid)
+        try:
+            yield leader.pid
+        finally:
+            _live_groups.discard(leader.pid)
+            _end(leader.pid)
+
+
+def _wait(child: subprocess.Popen[bytes], group: int, timeout: float | None) -> bool:
+    if timeout is None:
+        child.wait()
+        return False
+    # A timer, because `wait(timeout)` polls and wakes up to 50 ms late.
+    expired = threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        _end(group)
+
+    timer = threading.Timer(timeout, expire)
+    timer.start()
+    try:
+        child.wait()
+    finally:
+        timer.cancel()
+    return expired.is_set()
+
+
+def _end(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)

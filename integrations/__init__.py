@@ -1,0 +1,1 @@
+"""The command line, and one package per outside tool."""
