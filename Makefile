@@ -3,15 +3,27 @@ VENV := .venv/.ready
 TOOLS := tools/node_modules/.ready
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo mutate test lint
+.PHONY: demo mutate stubs test lint bench
 
-demo: mutate
+demo: mutate stubs
 
 mutate: $(VENV) $(TOOLS)
 	cd foundry_example && ../.venv/bin/python -m integrations.forge mutate
 
+stubs: $(VENV)
+	tools/install-c-tools demo
+	cmake -S cmake_example -B build/cmake_example -G Ninja --log-level=WARNING
+	cmake --build build/cmake_example --target lib2_test
+	build/cmake_example/lib2_test
+
 test: $(VENV) $(TOOLS)
+	tools/install-c-tools test
 	.venv/bin/pytest -n auto
+
+bench: $(VENV) $(if $(PROJECT),$(TOOLS))
+	$(if $(PROJECT)$(BUILD),,$(error Pass PROJECT=<a Foundry project> or BUILD=<a folder with compile_commands.json>))
+	$(if $(PROJECT),.venv/bin/python benchmarks/forge_campaign.py "$(PROJECT)")
+	$(if $(BUILD),.venv/bin/python benchmarks/stubs_sync.py "$(BUILD)")
 
 lint: $(VENV)
 	.venv/bin/ruff check .
@@ -19,7 +31,7 @@ lint: $(VENV)
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-$(VENV): pyproject.toml CMakeLists.txt
+$(VENV): pyproject.toml CMakeLists.txt $(wildcard cmake/*)
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --editable '.[dev]'
 	touch $@

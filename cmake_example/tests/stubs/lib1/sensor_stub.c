@@ -1,0 +1,19 @@
+// 1798866214778848545
+// Please, do not change the line above
+
+#ifdef KLEE_MODE
+extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
+#endif
+#include "sensor_stub.h"
+
+reading sensor_read_symbolic;
+reading sensor_read(void) {
+#ifdef KLEE_MODE
+    static int firstTimeCall = 1;
+    if (firstTimeCall == 1) {
+        firstTimeCall = 0;
+        klee_make_symbolic(&sensor_read_symbolic, sizeof(sensor_read_symbolic), "sensor_read_symbolic");
+    }
+#endif
+    return sensor_read_symbolic;
+}

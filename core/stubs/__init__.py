@@ -1,0 +1,1 @@
+"""C stubs: parse -> symbols -> render -> merge with what people edited -> sync."""

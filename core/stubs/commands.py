@@ -1,0 +1,136 @@
+"""Compile commands: reading a compilation database, and sorting a command's flags by purpose."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from core.errors import UnderstudyError
+from core.stubs import files
+
+_LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache"}
+_FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
+_PREPROCESSOR_FLAGS = (*_FOLDER_FLAGS, "-include", "-imacros", "-D", "-U")
+_OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ", "-MJ", "-include-pch", "--serialize-diagnostics")
+_SIDE_EFFECT = re.compile(r"-[cSE]$|-M|-Wp,-M|--?save-temps|-Winvalid-pch|-Wa,-a|-fdump-|-o.")
+_EXPORT_HINT = "Configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or record a build with `bear -- make`."
+
+
+@dataclass(frozen=True)
+class Flags:
+    compiler: str
+    preprocessor: tuple[tuple[str, str], ...]
+    others: tuple[str, ...]
+    output: str
+
+    @property
+    def command(self) -> list[str]:
+        """The command without its input and outputs."""
+        return [self.compiler, *self.others, *(word for pair in self.preprocessor for word in pair)]
+
+    @property
+    def include_folders(self) -> list[str]:
+        return [value for flag, value in self.preprocessor if flag in _FOLDER_FLAGS]
+
+    @property
+    def is_c89(self) -> bool:
+        standards = [flag for flag in self.others if flag.startswith("-std=") or flag == "-ansi"]
+        return bool(standards and re.search(r"ansi|89$|90$|199409", standards[-1]))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One source with one command. A header stands for its declarations."""
+
+    source: Path
+    directory: Path
+    command: str | tuple[str, ...]
+    # The object that the command builds. It tells two configurations from one that changed.
+    output: str = ""
+
+    @property
+    def is_header(self) -> bool:
+        return self.source.suffix == ".h"
+
+    @cached_property
+    def identity(self) -> str:
+        return files.digest(str(self.directory), self.output or self.command_text)
+
+    @cached_property
+    def command_text(self) -> str:
+        text = self.command if isinstance(self.command, str) else "\0".join(self.command)
+        return "\0".join(self._words()) if "@" in text else text
+
+    @cached_property
+    def flags(self) -> Flags:
+        words = self._words()
+        compiler = next((word for word in words if Path(word).name not in _LAUNCHERS), "cc")
+        preprocessor, others, output = [], [], ""
+        for word in words:
+            if word in _OUTPUT_FLAGS:
+                value = next(words, "")
+                output = value if word == "-o" else output
+            elif flag := next((flag for flag in _PREPROCESSOR_FLAGS if word.startswith(flag)), None):
+                preprocessor.append((flag, word.removeprefix(flag) or next(words, "")))
+            elif not _SIDE_EFFECT.match(word) and not self._is_input(word):
+                others.append(word)
+        if os.sep in compiler:
+            compiler = str(self.directory / compiler)
+        return Flags(compiler, tuple(preprocessor), tuple(others), output)
+
+    def _is_input(self, word: str) -> bool:
+        return not word.startswith("-") and (
+            word.endswith((".c", ".o")) or (self.directory / word).resolve() == self.source
+        )
+
+    def _words(self) -> Iterator[str]:
+        try:
+            words = shlex.split(self.command) if isinstance(self.command, str) else self.command
+            return iter(list(self._expand(words)))
+        except (ValueError, OSError, RecursionError) as error:
+            raise UnderstudyError(
+                f"{self.source}: cannot read its compile command: {error}", "Generate the database again."
+            ) from error
+
+    def _expand(self, words: Sequence[str]) -> Iterator[str]:
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            if word.startswith("@"):
+                yield from self._expand(shlex.split((self.directory / word[1:]).read_text("utf-8-sig")))
+            elif word.startswith(("-Wp,-D", "-Wp,-U")):
+                yield from word.split(",")[1:]
+            elif word != "-Xclang" or (following.startswith("-") and not following.startswith("-include")):
+                yield word
+
+
+def read_database(path: Path) -> list[Unit]:
+    """The units of a compile_commands.json."""
+    try:
+        entries = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise UnderstudyError(f"{path}: no such file", _EXPORT_HINT) from None
+    except ValueError as error:
+        raise UnderstudyError(f"{path}: not valid JSON: {error}", _EXPORT_HINT) from error
+    if not isinstance(entries, list):
+        raise UnderstudyError(f"{path}: expected a list of compile commands", _EXPORT_HINT)
+    return [_unit(entry, path, number) for number, entry in enumerate(entries, 1)]
+
+
+def _unit(entry: object, database: Path, number: int) -> Unit:
+    command: str | tuple[str, ...]
+    match entry:
+        case {"directory": str(folder), "file": str(file), "arguments": [_, *_] as arguments}:
+            command = tuple(map(str, arguments))
+        case {"directory": str(folder), "file": str(file), "command": str(line)} if line.strip():
+            command = line
+        case _:
+            raise UnderstudyError(
+                f"{database}: entry {number} needs 'directory', 'file', and 'command' or 'arguments'",
+                _EXPORT_HINT,
+            )
+    directory = database.parent.absolute() / folder
+    output = re.search(r' -o ("[^"]+"|\S+)', command if isinstance(command, str) else " ".join(command))
+    return Unit((directory / file).resolve(), directory, command, output[1].strip('"') if output else "")

@@ -1,0 +1,112 @@
+"""Turns a libclang declaration into a symbol, spelled so that gcc and clang both accept it."""
+
+import re
+
+from clang.cindex import Cursor, CursorKind, Type, TypeKind
+
+from core.stubs import libclang
+from core.stubs.libclang import has_kind
+from core.stubs.outline import Chunk, identifiers
+from core.stubs.symbols import Function, Parameter, Variable
+
+_UNNAMED = re.compile(r"(?:(?:struct|union|enum) )?\((?:unnamed|anonymous)[^()]*? at .*?:\d+:\d+\)")
+_BOUND = re.compile(r"\[([^\]]*)\]")
+_LONGEST_COPIED_VALUE = 400
+_PROMOTED = (TypeKind.INT, TypeKind.UINT, TypeKind.DOUBLE)
+
+
+def unnamed_type(chunk: Chunk) -> str:
+    """The typedef that the stub's header gives to the `struct { ... }` of this definition."""
+    return f"{Chunk(0, 0, chunk.code.partition('=')[0].rpartition('}')[2].split(',')[0], ()).name}_stub_type"
+
+
+def describe(cursor: Cursor, chunk: Chunk, declared: bool, taken: set[str]) -> Function | Variable:
+    name = cursor.spelling
+    attributes = libclang.with_attributes(cursor)
+    weak = bool(re.search(r"\(\((?:__)?weak(?:__)?\)\)|::weak\]", attributes))
+    label = cursor.mangled_name if "asm(" in attributes else ""
+    if has_kind(cursor, CursorKind.VAR_DECL):
+        return Variable(
+            name=name,
+            weak=weak,
+            declared=declared,
+            label=label,
+            type=_with_written_bounds(_spell(cursor.type, chunk), chunk, name),
+            thread_local=libclang.is_thread_local(cursor),
+            value=_literal_value(chunk, name),
+        )
+    result, signature = cursor.result_type, cursor.type.get_canonical()
+    attributes += libclang.with_attributes(cursor.canonical)
+    returns = not (
+        re.search(r"\b_Noreturn\b|\[\[(?:\w+::)?_*noreturn|\(\(noreturn\)\)$", attributes)
+        or signature.spelling.endswith("((noreturn))")
+    )
+    gives_value = returns and not has_kind(result.get_canonical(), TypeKind.VOID)
+    prototyped = has_kind(signature, TypeKind.FUNCTIONPROTO)
+    passed = list(signature.argument_types()) if prototyped else []
+    return Function(
+        name=name,
+        weak=weak,
+        declared=declared,
+        label=label,
+        result=_spell(result, chunk),
+        value_type=_spell(libclang.unqualified(result), chunk) if gives_value else "",
+        variable=f"{name}_symbolic_" if f"{name}_symbolic" in taken else f"{name}_symbolic",
+        assignable=not _has_const_member(result),
+        parameters=tuple(
+            Parameter(
+                parameter.spelling or f"arg{index + 1}",
+                _spell(_passed_type(parameter.type, passed[index : index + 1]), chunk),
+            )
+            for index, parameter in enumerate(cursor.get_arguments())
+        ),
+        variadic=prototyped and signature.is_function_variadic(),
+        returns=returns,
+        shadowed=bool(re.search(rf"\(\s*{re.escape(name)}\s*\)\s*\(", chunk.head)),
+        inline=libclang.is_inline(cursor) and not cursor.is_definition(),
+    )
+
+
+def _passed_type(written: Type, passed: list[Type]) -> Type:
+    """An old-style definition receives `char` as `int`, and `float` as `double`."""
+    if passed and has_kind(passed[0], *_PROMOTED) and written.get_size() < passed[0].get_size():
+        return passed[0]
+    return written
+
+
+def _spell(of: Type, chunk: Chunk) -> str:
+    text = re.sub(r"\btypeof ?", "__typeof__", of.spelling)
+    text = _UNNAMED.sub(lambda _: unnamed_type(chunk), text)
+    if "_Bool" in text and "_Bool" not in chunk.head and "bool" in identifiers(chunk.head):
+        text = re.sub(r"\b_Bool\b", "bool", text)
+    return text
+
+
+def _with_written_bounds(type_name: str, chunk: Chunk, name: str) -> str:
+    """`[SIZE]` holds in every configuration; the number that it expands to does not."""
+    written = _BOUND.findall(chunk.head)
+    if (
+        chunk.name == name
+        and len(written) == len(_BOUND.findall(type_name))
+        and all(re.fullmatch(r"[A-Z0-9_ ()*/+-]+", bound) for bound in written)
+    ):
+        bounds = iter(written)
+        return _BOUND.sub(lambda _: f"[{next(bounds)}]", type_name)
+    return type_name.replace("[]", "[1]")
+
+
+def _literal_value(chunk: Chunk, name: str) -> str:
+    """The real initial value, where it is short and names nothing."""
+    value = chunk.code.partition("=")[2].rstrip("; \t\n").strip()
+    plain = chunk.name == name and "," not in chunk.head and not identifiers(value) and "#" not in value
+    return value if plain and len(value) <= _LONGEST_COPIED_VALUE else ""
+
+
+def _has_const_member(of: Type) -> bool:
+    of = of.get_canonical()
+    if has_kind(of, TypeKind.CONSTANTARRAY):
+        return _has_const_member(of.element_type)
+    return has_kind(of, TypeKind.RECORD) and any(
+        field.type.get_canonical().is_const_qualified() or _has_const_member(field.type)
+        for field in of.get_fields()
+    )

@@ -1,0 +1,111 @@
+"""Parses one unit with libclang, and refuses it unless every declaration was understood."""
+
+from dataclasses import dataclass
+
+from clang.cindex import (
+    Cursor,
+    CursorKind,
+    Diagnostic,
+    Index,
+    TranslationUnit,
+    TranslationUnitLoadError,
+)
+
+from core import process
+from core.errors import UnderstudyError
+from core.stubs import libclang
+from core.stubs.commands import Unit
+from core.stubs.toolchain import toolchain_of
+
+PREDEFINED = "/understudy/predefined.h"
+_SHOWN_ERRORS = 10
+
+
+@dataclass(frozen=True)
+class Parsed:
+    tree: TranslationUnit
+    candidates: list[Cursor]
+
+
+def parse(unit: Unit) -> Parsed:
+    if not unit.source.is_file():
+        raise UnderstudyError(
+            f"{unit.source}: no such file",
+            "If the build generates it, build first. If it was removed, generate the database again.",
+        )
+    toolchain = toolchain_of(unit)
+    # The build's own macros go in the same file as the compiler's, so that they come after them.
+    macros, arguments = [toolchain.predefined], ["-Xclang", "-include", "-Xclang", PREDEFINED]
+    for flag, value in unit.flags.preprocessor:
+        if flag == "-D":
+            name, equals, body = value.partition("=")
+            macros.append(f"#define {name} {body if equals else 1}")
+        elif flag == "-U":
+            macros.append(f"#undef {value}")
+        elif flag in ("-include", "-imacros"):
+            # Past the driver, which would pick up gcc's precompiled headers.
+            local = unit.directory / value
+            arguments += ["-Xclang", "-include", "-Xclang", str(local) if local.exists() else value]
+        else:
+            arguments += [flag, str(unit.directory / value)]
+    arguments += [
+        *toolchain.arguments,
+        "-x",
+        "c",
+        "-Wno-everything",
+        "-ferror-limit=0",
+        "-fno-spell-checking",
+    ]
+    try:
+        tree = Index.create().parse(str(unit.source), arguments, [(PREDEFINED, "\n".join(macros))])
+    except TranslationUnitLoadError as error:
+        raise UnderstudyError(
+            f"{unit.source}: libclang cannot start with {' '.join(toolchain.arguments)}",
+            "Sync from a build for the host instead.",
+        ) from error
+    parsed = Parsed(tree, libclang.candidates(tree))
+    _judge_errors(unit, parsed)
+    return parsed
+
+
+def _judge_errors(unit: Unit, parsed: Parsed) -> None:
+    # Assembly for another processor is what stubs are for.
+    errors = [
+        error
+        for error in parsed.tree.diagnostics
+        if error.severity >= Diagnostic.Error and error.category_name != "Inline Assembly Issue"
+    ]
+    if not errors:
+        return
+    installed = toolchain_of(unit).installed
+    if installed:
+        command = [*unit.flags.command, "-w", "-fsyntax-only", "-x", "c", str(unit.source)]
+        verdict = process.run(
+            [word for word in command if "coverage" not in word.split("-")], cwd=unit.directory
+        )
+        if verdict.returncode:
+            raise UnderstudyError(f"{unit.source} does not compile:\n{verdict.output}")
+    # The compiler accepts what clang does not. That is harmless where it cannot change a signature.
+    serious = [error for error in errors if not (installed and _is_harmless(error, parsed))]
+    if serious:
+        lines = [error.format() for error in serious[:_SHOWN_ERRORS]]
+        raise UnderstudyError(
+            "\n".join([f"{unit.source}: libclang cannot read its declarations:", *lines]),
+            "Hide the construct from the parser with a -D flag."
+            if installed
+            else f"Install {unit.flags.compiler}, whose headers and macros the file may need.",
+        )
+
+
+def _is_harmless(error: Diagnostic, parsed: Parsed) -> bool:
+    place = error.location
+    if error.severity == Diagnostic.Fatal or place.file is None:
+        return False
+    if libclang.in_system_header(place):
+        return True
+    for cursor in parsed.candidates:
+        start, end = cursor.extent.start, cursor.extent.end
+        if start.offset <= place.offset <= end.offset and start.file and start.file.name == place.file.name:
+            bodies = [c for c in cursor.get_children() if libclang.has_kind(c, CursorKind.COMPOUND_STMT)]
+            return any(body.extent.start.offset <= place.offset for body in bodies)
+    return False

@@ -1,0 +1,50 @@
+"""Where each source's stub goes."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+GENERATED = "_generated"
+
+
+@dataclass(frozen=True)
+class StubFiles:
+    code: Path
+
+    @property
+    def header(self) -> Path:
+        return self.code.with_suffix(".h")
+
+    @property
+    def saved(self) -> Path:
+        return self.code.with_suffix(".c.saved")
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    stubs: Path
+    build: Path | None = None
+
+    @property
+    def cache(self) -> Path:
+        return self.stubs / ".cache"
+
+    def is_generated(self, path: Path) -> bool:
+        # In a build inside the source tree itself, nothing tells a generated file from the others.
+        return bool(
+            self.build and path.is_relative_to(self.build) and not self.root.is_relative_to(self.build)
+        )
+
+    def label(self, source: Path) -> str:
+        """The source's name on any machine."""
+        if self.build and self.is_generated(source):
+            return f"{GENERATED}/{source.relative_to(self.build)}"
+        return os.path.relpath(source, self.root)
+
+    def files_of(self, source: Path) -> StubFiles:
+        *folders, _ = self.label(source).split("/")
+        if folders[:1] == [".."]:
+            folders = ["_external", *("__" if folder == ".." else folder for folder in folders)]
+        twin = "_h" if source.suffix == ".h" and source.with_suffix(".c").exists() else ""
+        return StubFiles(self.stubs.joinpath(*folders, f"{source.stem}{twin}_stub.c"))

@@ -1,0 +1,221 @@
+"""Brings a stub file up to date by changing only the definitions that must change."""
+
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from core.errors import UnderstudyError
+from core.stubs.files import decode, encode, fingerprint
+from core.stubs.layout import StubFiles
+from core.stubs.outline import Chunk, outline
+from core.stubs.render import owned_names
+from core.stubs.roster import Entry, Roster
+
+_PREAMBLE = """\
+// {stamp}
+// Please, do not change the line above
+
+#ifdef KLEE_MODE
+extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
+#endif
+#include "{header}"
+"""
+_GUARD = re.compile(r"#ifdef UTBOT_HAS_(\S+)$")
+_EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/(?:\r?\n)?")
+_SPLIT_GUARD = re.compile(r"#endif /\* (UTBOT_HAS_\S+) \*/\s*#ifdef \1\r?\n")
+_SAVED_MARK = "/* Edited stub code that a sync displaced (Understudy, format 1): {name} */\n"
+_SAVED_START = re.compile(
+    r"(?m)^/\* Edited stub code that a sync displaced \(Understudy, format 1\): (\S+) \*/\r?\n"
+)
+
+
+@dataclass
+class Shelf:
+    """The file of displaced edits. A block goes back when its signature returns."""
+
+    text: str
+    # The text with nothing taken out, which is what must be on disk while the stub is replaced.
+    everything: str = ""
+    saved: list[str] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.everything = self.text
+
+    def put(self, name: str, code: str) -> None:
+        block = f"{_SAVED_MARK.format(name=name)}{code}\n\n"
+        block = block if self.text[-1:] in ("", "\n") else f"\n{block}"
+        self.text += block
+        self.everything += block
+        self.saved.append(name)
+
+    def take(self, wanted: Chunk) -> str:
+        for mark in reversed([mark for mark in _SAVED_START.finditer(self.text) if mark[1] == wanted.name]):
+            rest = encode(self.text[mark.end() :])
+            found = next(iter(outline(rest).chunks), None)
+            if found and not found.start and _same_signature(found, wanted):
+                self.text = self.text[: mark.start()] + decode(rest[found.end :].lstrip())
+                self.restored.append(wanted.name)
+                return found.text
+        return ""
+
+
+def new_stub(files: StubFiles) -> str:
+    return _PREAMBLE.format(stamp=time.time_ns(), header=files.header.name)
+
+
+def as_c89(text: str) -> str:
+    """C89 has neither // comments nor long long."""
+    text = re.sub(r"\A(\ufeff?)// (\d+)(\r?\n)// (Please[^\r\n]*)", r"\1/* \2 */\3/* \4 */", text)
+    return text.replace(
+        "\nextern void klee_make_symbolic", "\n__extension__ extern void klee_make_symbolic", 1
+    )
+
+
+def merge(text: str, files: StubFiles, before: list[Entry], roster: Roster, shelf: Shelf) -> str:
+    return _Merge(text, files, before, shelf).apply(roster)
+
+
+def _same_signature(one: Chunk, other: Chunk) -> bool:
+    return fingerprint(one.head) == fingerprint(other.head) and one.is_function == other.is_function
+
+
+def _guarded(entry: Entry, text: str, newline: str) -> str:
+    return newline.join([f"#ifdef {entry.guard}", text, f"#endif /* {entry.guard} */"])
+
+
+class _Merge:
+    def __init__(self, text: str, files: StubFiles, before: list[Entry], shelf: Shelf) -> None:
+        self.data = encode(text)
+        self.before = {entry.key: entry for entry in before}
+        self.shelf = shelf
+        self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+        self.replacements: dict[Chunk, str] = {}
+        self.appended = ""
+        self.symbols: set[str] = set()
+        found = outline(self.data)
+        fault = found.fault
+        if not fault and not any(
+            files.header.name in c.text for c in found.chunks if c.directive == "include"
+        ):
+            fault = f'1: it does not include "{files.header.name}"'
+        if fault:
+            raise UnderstudyError(
+                f"{files.code}:{fault}",
+                "The stub was left as it is. Repair it, or delete it to start afresh.",
+            )
+        self.chunks: dict[str, list[Chunk]] = defaultdict(list)
+        for chunk in found.chunks:
+            if not chunk.directive:
+                self.chunks[chunk.name].append(chunk)
+
+    def apply(self, roster: Roster) -> str:
+        self.symbols = {entry.name for entry in [*roster.entries, *self.before.values()]}
+        for entry, definitions in roster.current:
+            self._update(entry, definitions)
+        for entry in roster.dormant:
+            for name in owned_names(entry.name):
+                for chunk in self._find(entry, name):
+                    self._replace(entry, chunk, chunk.text)
+        kept = {entry.key for entry in roster.entries}
+        for key, entry in self.before.items():
+            if key not in kept:
+                for name in owned_names(entry.name):
+                    for chunk in self._find(entry, name):
+                        if chunk not in self.replacements:
+                            self._remove(entry, chunk)
+        return self._result()
+
+    def _find(self, entry: Entry, name: str) -> list[Chunk]:
+        """The entry's definitions of a name. A person's prototype of it is not one."""
+        if name != entry.name and name in self.symbols:
+            return []
+        pristine = self.before[entry.key].pristine if entry.key in self.before else ()
+        return [
+            chunk
+            for chunk in self.chunks.get(name, [])
+            if (_guard_key(chunk) or entry.name) == entry.key
+            and (fingerprint(chunk.text) in (*pristine, *entry.pristine) or _is_definition(chunk))
+        ]
+
+    def _update(self, entry: Entry, definitions: dict[str, str]) -> None:
+        missing: list[str] = []
+        for name in owned_names(entry.name):
+            chunks = self._find(entry, name)
+            if name not in definitions:
+                if entry.key in self.before:
+                    for chunk in chunks:
+                        self._remove(entry, chunk)
+                continue
+            wanted = Chunk(0, 0, definitions[name].replace("\n", self.newline), ())
+            if not chunks:
+                missing.append(self.shelf.take(wanted) or wanted.text)
+            for chunk in chunks:
+                self._replace(
+                    entry, chunk, self.newline.join([*missing, self._next_text(entry, chunk, wanted)])
+                )
+                missing = []
+        if missing:
+            text = self.newline.join(missing)
+            text = _guarded(entry, text, self.newline) if entry.guarded else text
+            self.appended += f"{self.newline}{text}{self.newline}"
+
+    def _next_text(self, entry: Entry, chunk: Chunk, wanted: Chunk) -> str:
+        if fingerprint(chunk.text) == fingerprint(wanted.text):
+            return chunk.text
+        edited = self._is_edited(entry, chunk)
+        if _same_signature(chunk, wanted):
+            return chunk.text if edited else wanted.text
+        text = self.shelf.take(wanted) or wanted.text
+        if edited:
+            self.shelf.put(chunk.name, chunk.text)
+        return text
+
+    def _is_edited(self, entry: Entry, chunk: Chunk) -> bool:
+        return entry.key not in self.before or fingerprint(chunk.text) not in self.before[entry.key].pristine
+
+    def _replace(self, entry: Entry, chunk: Chunk, text: str) -> None:
+        if entry.guarded and not _guard_key(chunk):
+            # A directive needs a line of its own.
+            starts_line = self.data[chunk.start - 1 : chunk.start] == b"\n"
+            ends_line = self.data[chunk.end : chunk.end + 1] in b"\r\n"
+            text = _guarded(entry, text, self.newline)
+            text = f"{'' if starts_line else self.newline}{text}{'' if ends_line else self.newline}"
+        self.replacements[chunk] = text
+
+    def _remove(self, entry: Entry, chunk: Chunk) -> None:
+        if self._is_edited(entry, chunk):
+            self.shelf.put(chunk.name, chunk.text)
+        self.replacements[chunk] = ""
+
+    def _result(self) -> str:
+        text, position = "", 0
+        for chunk, replacement in sorted(self.replacements.items(), key=lambda item: item[0].start):
+            text += decode(self.data[position : chunk.start])
+            position = chunk.end
+            # A removed definition takes its line with it, and the blank line that set it apart.
+            if (
+                not replacement
+                and text.endswith("\n")
+                and self.data.startswith(encode(self.newline), position)
+            ):
+                position += len(self.newline)
+                if text.endswith(self.newline * 2) and self.data[position : position + 1] in b"\r\n":
+                    text = text.removesuffix(self.newline)
+            text += replacement
+        text += decode(self.data[position:])
+        if self.appended and not text.endswith("\n"):
+            text += self.newline
+        return _EMPTY_GUARD.sub("", _SPLIT_GUARD.sub("", text)) + self.appended
+
+
+def _guard_key(chunk: Chunk) -> str:
+    return next((match[1] for line in chunk.conditions if (match := _GUARD.match(line))), "")
+
+
+def _is_definition(chunk: Chunk) -> bool:
+    if chunk.is_function:
+        return True
+    prototype = re.search(rf"{re.escape(chunk.name)}\s*\(", chunk.head)
+    return not prototype and not re.match(r"(extern|typedef|(struct|union|enum)\s+\w+$)\b", chunk.head)

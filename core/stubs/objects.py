@@ -1,0 +1,123 @@
+"""Compiles stubs and real sources with each source's own command, and packs them for the linker."""
+
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core import process
+from core.errors import UnderstudyError
+from core.stubs import files
+from core.stubs.cache import Contents
+from core.stubs.commands import Unit
+
+_RENAMED_MAIN = ("-Wno-missing-prototypes", "-Wno-missing-declarations", "-Wno-return-type")
+# An edited body need not be as tidy as the project's own code.
+_LENIENT = ("-Wno-error", "-Wno-unused-parameter")
+
+
+@dataclass(frozen=True)
+class Job:
+    unit: Unit
+    file: Path
+    flags: tuple[str, ...] = ()
+    # Symbols to define under another name, so that a different definition wins.
+    hidden: tuple[str, ...] = ()
+
+
+def real_job(unit: Unit, *, keep_main: bool) -> Job:
+    has_main = not keep_main and re.search(r"\bmain\s*\(", files.read(unit.source))
+    return Job(unit, unit.source, _renamed_main(unit) if has_main else ())
+
+
+def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[str]) -> Job:
+    flags = "-iquote", str(unit.source.parent), *(f"-D{selector}" for selector in selectors), *_LENIENT
+    has_main = re.search(r"\bmain\s*\(", files.read(stub))
+    return Job(unit, stub, flags + (_renamed_main(unit) if has_main else ()), tuple(sorted(hidden)))
+
+
+def _renamed_main(unit: Unit) -> tuple[str, ...]:
+    return f"-Dmain=utbot_main_{unit.identity[:8]}", *_RENAMED_MAIN[unit.source.suffix not in (".c", ".h") :]
+
+
+@dataclass
+class Workshop:
+    """A folder of objects that every test of a build shares. The caller holds its lock."""
+
+    folder: Path
+    ar: str = "ar"
+    nm: str = "nm"
+    inputs: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+    contents: Contents = field(default_factory=Contents)
+
+    def compile(self, jobs: list[Job]) -> list[Path]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            try:
+                return list(pool.map(self._compile, jobs))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def merge(self, objects: list[Path], unit: Unit) -> Path:
+        """One object from many, so that the linker takes all of them or none."""
+        merged = self.folder / f"merged-{files.digest(*map(str, objects))[:12]}.o"
+        machine = [flag for flag in unit.flags.others if flag.startswith(("-m", "--target="))]
+        _run(
+            [unit.flags.compiler, *machine, "-r", "-nostdlib", "-o", merged, *objects], "cannot merge objects"
+        )
+        return merged
+
+    def strong_symbols(self, objects: list[Path]) -> set[str]:
+        return {name for _, name, kind in self._symbols(objects) if kind in "ABCDGRST"}
+
+    def with_weak_symbols(self, objects: list[Path]) -> set[Path]:
+        return {Path(file) for file, _, kind in self._symbols(objects) if kind in "VW"}
+
+    def _symbols(self, objects: list[Path]) -> list[tuple[str, str, str]]:
+        listing = _run([self.nm, "-AgP", *objects], "cannot list symbols").stdout if objects else ""
+        return re.findall(r"^(.+): (\S+) (\w) ", listing, re.M)
+
+    def archive(self, objects: list[Path], path: Path) -> None:
+        draft = path.with_suffix(".draft")
+        draft.unlink(missing_ok=True)
+        _run([self.ar, "qcs", draft, *objects], f"cannot write {path}")
+        files.write(path, files.read(draft))
+        draft.unlink()
+
+    def _compile(self, job: Job) -> Path:
+        command = [*job.unit.flags.command, *job.flags, "-fno-lto"]
+        tag = files.digest(str(job.unit.directory), str(job.file), *command, *job.hidden)[:12]
+        output = self.folder / f"{job.file.name}-{tag}.o"
+        depfile, stamp, renames = (output.with_suffix(suffix) for suffix in (".d", ".stamp", ".h"))
+
+        def state() -> str:
+            paths = [str(job.file), *(str(job.unit.directory / path) for path in _prerequisites(depfile))]
+            self.inputs.update(paths)
+            return self.contents.of_command(job.unit, job.unit.flags.compiler) + self.contents.of(paths)
+
+        if output.exists() and files.read(stamp) == state():
+            return output
+        stamp.unlink(missing_ok=True)
+        if job.hidden:
+            lines = (f"#pragma redefine_extname {name} utbot_unused_{tag}_{name}\n" for name in job.hidden)
+            files.write(renames, "".join(lines))
+            command[1:1] = ["-include", str(renames)]
+        command += ["-MD", "-MF", str(depfile), "-MT", "object", "-c", str(job.file), "-o", str(output)]
+        if warnings := _run(command, f"{job.file} does not compile", job.unit.directory).output:
+            self.warnings.append(warnings)
+        files.write(stamp, state())
+        return output
+
+
+def _prerequisites(depfile: Path) -> list[str]:
+    words = re.findall(r"(?:\\[ #]|[^\s])+", files.read(depfile).replace("\\\n", " "))[1:]
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _run(command: Iterable[str | Path], failure: str, directory: Path | None = None) -> process.Finished:
+    finished = process.run(list(command), cwd=directory)
+    if finished.returncode:
+        raise UnderstudyError(f"{failure}:\n{finished.output}")
+    return finished

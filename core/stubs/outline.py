@@ -1,0 +1,192 @@
+"""Splits C text into directives and top-level declarations, in every branch of every #if.
+
+A compiler sees one configuration. This sees them all, and needs no header, so it also reads edited stubs.
+"""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from core.stubs.files import decode
+
+_COMMENT = r"/\*.*?\*/|//(?:\\\r?\n|[^\n])*"
+_LITERAL = r""""(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_LINE_START = r"(?:^|(?<=\A\xef\xbb\xbf))"
+_TOKEN = re.compile(
+    (
+        rf"(?P<comment>{_COMMENT})|(?P<unclosed>/\*)|(?P<literal>{_LITERAL})|(?P<mark>[{{}};])"
+        rf"|{_LINE_START}(?:[ \t]*(?P<directive>\#(?:\\\r?\n|{_COMMENT}|{_LITERAL}|[^\n])*)"
+        r'|(?P<linkage>extern\s*"C"\s*\{)|(?P<conflict>(?:<{7}|>{7}) )'
+        # A macro call that stands alone, with no semicolon after it.
+        r"|(?P<call>[A-Z_][A-Z0-9_]* ?\([^\n;{}]*\))(?=[ \t\r]*\n(?:[ \t\r]*\n|[A-Z_][A-Z0-9_]* ?\(|\Z)))"
+    ).encode(),
+    re.S | re.M,
+)
+_NOT_BLANK = re.compile(rb"(?!\A\xef|(?<=\A\xef)\xbb|(?<=\A\xef\xbb)\xbf)\S")
+_COMMENT_OR_LITERAL = re.compile(rf"{_COMMENT}|({_LITERAL})", re.S)
+PARENTHESISED = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
+OPERATOR_CALL = rf"\b(?:__attribute__|_Alignas|_Atomic|(?:__)?typeof(?:__)?|__asm__)\s*{PARENTHESISED}"
+_TYPE_HEAD = re.compile(rf"^typedef\b|=|\b(?:struct|union|enum)\b\s*(?:\w+\s*{PARENTHESISED})?$")
+_DECLARED = re.compile(r"([\w$]+)\s*(?:\((?!\s*\*|\s*\w+\s*\)\s*\()|[\[)]|$)")
+OPENERS = ("if", "ifdef", "ifndef")
+BRANCHES = ("elif", "else", "elifdef", "elifndef")
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT_OR_LITERAL.sub(lambda match: match[1] or " ", text)
+
+
+def identifiers(text: str) -> set[str]:
+    return set(re.findall(r"\b[^\W\d]\w*", _COMMENT_OR_LITERAL.sub(" ", text)))
+
+
+@dataclass(eq=False)
+class Chunk:
+    start: int
+    end: int
+    text: str
+    # The #if and #else lines that lead here, outermost first.
+    conditions: tuple[str, ...]
+    # For a directive: its name, and whether it stands inside a declaration.
+    directive: str = ""
+    nested: bool = False
+
+    @cached_property
+    def code(self) -> str:
+        return without_comments(self.text).replace("\r\n", "\n").strip()
+
+    @cached_property
+    def head(self) -> str:
+        """What stands before the body or the initial value."""
+        start = without_comments(self.text[: self.text.find("\n{") + 2 or None])
+        return re.split(r"[{=;]", start if re.search("[{=;]", start) else self.code, maxsplit=1)[0].strip()
+
+    @property
+    def is_function(self) -> bool:
+        return self.text.endswith("}")
+
+    @cached_property
+    def name(self) -> str:
+        """The name that is declared, or that a #define or #undef is about."""
+        if self.directive:
+            match = re.match(r"#\s*\w+\s+(\w+)", self.code)
+        else:
+            match = _DECLARED.search(re.sub(OPERATOR_CALL, " ", self.head).strip())
+        return match[1] if match else ""
+
+
+@dataclass
+class Outline:
+    chunks: list[Chunk] = field(default_factory=list)
+    # The first thing that no C file should hold, with its line.
+    fault: str = ""
+
+
+@dataclass
+class _Conditional:
+    lines: str
+    offset: int
+    depth: int
+    start: int | None
+
+
+class _Scanner:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.result = Outline()
+        self.open: list[_Conditional] = []
+        self.depth = 0
+        self.start: int | None = None
+        self.conditions: tuple[str, ...] = ()
+        self.in_function = False
+
+    def scan(self) -> Outline:
+        position = 0
+        for token in _TOKEN.finditer(self.data):
+            kind = token.lastgroup
+            if self.start is None and (word := _NOT_BLANK.search(self.data, position, token.start())):
+                self._begin(word.start())
+            position = token.end()
+            if kind == "mark":
+                self._mark(token[0], token.start())
+            elif kind == "directive":
+                self._directive(token.start(kind), token.start(kind) + len(token[kind].rstrip()))
+            elif kind == "call" and self.start is None:
+                self._begin(token.start())
+                self._finish(position)
+            elif kind == "unclosed":
+                self._fault(token.start(), "this comment is never closed")
+            elif kind == "conflict":
+                self._fault(token.start(), "a merge conflict is not resolved")
+        if self.start is None and (word := _NOT_BLANK.search(self.data, position)):
+            self._begin(word.start())
+        if self.start is not None:
+            self._fault(self.start, "this declaration never ends; a '}' or ';' is missing")
+            self._finish(len(self.data))
+        if self.open:
+            self._fault(self.open[-1].offset, "this #if has no #endif")
+        self.result.chunks.sort(key=lambda chunk: chunk.start)
+        return self.result
+
+    def _mark(self, mark: bytes, offset: int) -> None:
+        if mark == b"}" and not self.depth:
+            self._fault(offset, "this '}' closes nothing")
+            return
+        if self.start is None:
+            self._begin(offset)
+        if mark == b"{":
+            if not self.depth:
+                head = without_comments(decode(self.data[self.start : offset]))
+                head = re.sub(r"(?m)^\s*#.*", "", head).strip()
+                self.in_function = not head or (head[-1] in ")]" and not _TYPE_HEAD.search(head))
+            self.depth += 1
+            return
+        self.depth -= mark == b"}"
+        if not self.depth and (mark == b";" or self.in_function):
+            self._finish(offset + 1)
+
+    def _directive(self, start: int, end: int) -> None:
+        text = decode(self.data[start:end])
+        line = " ".join(without_comments(text).replace("\\", " ").split())
+        name = re.split(r"\W", line[1:].lstrip(), maxsplit=1)[0] or "null"
+        if name in OPENERS:
+            self.open.append(_Conditional(line, start, self.depth, self.start))
+        elif name in (*BRANCHES, "endif"):
+            if not self.open:
+                self._fault(start, f"this #{name} has no #if")
+                return
+            conditional = self.open[-1]
+            # Each branch may open the same brace, so each starts from where the #if stood.
+            if name != "endif" or conditional.lines == "#if 0":
+                self.depth = conditional.depth
+                if conditional.start is not None:
+                    self.start = conditional.start
+            if conditional.start is None and not self.depth:
+                self._finish(start)
+            conditional.lines += f" {line}"
+            if name == "endif":
+                self.open.pop()
+        self.result.chunks.append(Chunk(start, end, text, self._here(), name, self.start is not None))
+
+    def _here(self) -> tuple[str, ...]:
+        return tuple(conditional.lines for conditional in self.open)
+
+    def _begin(self, offset: int) -> None:
+        self.start, self.conditions, self.in_function = offset, self._here(), False
+
+    def _finish(self, end: int) -> None:
+        if self.start is not None:
+            data = self.data[self.start : end].rstrip()
+            self.result.chunks.append(
+                Chunk(self.start, self.start + len(data), decode(data), self.conditions)
+            )
+        self.start = None
+
+    def _fault(self, offset: int, reason: str) -> None:
+        line = self.data.count(b"\n", 0, offset) + 1
+        self.result.fault = self.result.fault or f"{line}: {reason}"
+
+
+def outline(data: bytes) -> Outline:
+    """Offsets count bytes, as libclang's do."""
+    return _Scanner(data).scan()

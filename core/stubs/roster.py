@@ -1,0 +1,109 @@
+"""Decides which symbols a stub holds: this configuration's, and those that others still need."""
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Literal
+
+from core.stubs.files import fingerprint
+from core.stubs.render import render
+from core.stubs.source import Source
+
+# One line of source can expand to different symbols in two configurations, with no #if to tell them
+# apart. The first is then compiled by default, and the others on request.
+Variant = Literal["", "default", "other"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One symbol of a stub, as its header records it."""
+
+    name: str
+    # 1, unless the name has several definitions.
+    number: int
+    origin: str
+    signature: str
+    # Fingerprints of the definitions as generated, to tell an edited one.
+    pristine: tuple[str, ...]
+    declarations: tuple[str, ...]
+    guarded: bool = False
+    variant: Variant = ""
+
+    @property
+    def key(self) -> str:
+        return self.name if self.number == 1 else f"{self.name}__{self.number}"
+
+    @property
+    def claim(self) -> str:
+        return f"{self.name} {self.signature}"
+
+    @property
+    def guard(self) -> str:
+        return f"UTBOT_HAS_{self.key}"
+
+    @property
+    def selector(self) -> str:
+        return f"UTBOT_{'WITHOUT' if self.variant == 'default' else 'WITH'}_{self.key}"
+
+
+@dataclass
+class Roster:
+    current: list[tuple[Entry, dict[str, str]]] = field(default_factory=list)
+    # Entries of other configurations. Their text is left alone.
+    dormant: list[Entry] = field(default_factory=list)
+    # What this configuration must define to compile its own variants.
+    selectors: list[str] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [*(entry for entry, _ in self.current), *self.dormant]
+
+
+def update_roster(
+    source: Source, before: list[Entry], own_claims: set[str], other_claims: set[str]
+) -> Roster:
+    """The claims are the symbols that this configuration had last time, and that others have now."""
+    fresh = []
+    for symbol, origin in source.symbols:
+        rendered = render(symbol)
+        pristine = tuple(map(fingerprint, rendered.definitions.values()))
+        signature = fingerprint(symbol.signature)
+        entry = Entry(symbol.name, 0, origin, signature, pristine, tuple(rendered.declarations))
+        fresh.append((entry, rendered.definitions))
+
+    roster, produced = Roster(), {(entry.claim, entry.origin) for entry, _ in fresh}
+    same, contested = {}, set()
+    changed: dict[str, list[Entry]] = {}
+    for old in before:
+        if (old.claim, old.origin) in produced:
+            same[old.claim] = old
+        elif old.origin not in source.origins:
+            changed.setdefault(old.name, []).append(old)
+        elif old.origin not in source.active and source.origins[old.origin].conditions:
+            roster.dormant.append(replace(old, guarded=True))
+        elif old.claim in other_claims or (old.variant and old.claim not in own_claims):
+            old = replace(old, guarded=True, variant=old.variant or "default")
+            roster.dormant.append(old)
+            contested.add(old.origin)
+            if old.variant == "default":
+                roster.selectors.append(old.selector)
+        else:
+            changed.setdefault(old.name, []).append(old)
+
+    taken = {old.key for old in roster.dormant}
+    for entry, definitions in fresh:
+        earlier = same.get(entry.claim) or min(
+            changed.get(entry.name, []), key=lambda old: old.claim != entry.claim, default=None
+        )
+        numbers = (number for number in count(1) if replace(entry, number=number).key not in taken)
+        number = earlier.number if earlier else next(numbers)
+        variant: Variant = same[entry.claim].variant if entry.claim in same else "other"
+        if variant == "other" and entry.origin not in contested:
+            variant = ""
+        guarded = bool(
+            source.origins[entry.origin].conditions or variant or number > 1 or (earlier and earlier.guarded)
+        )
+        entry = replace(entry, number=number, variant=variant, guarded=guarded)
+        roster.current.append((entry, definitions))
+        if variant == "other":
+            roster.selectors.append(entry.selector)
+    return roster

@@ -1,0 +1,66 @@
+"""What a source defines, in the form that stubs and generated tests are rendered from."""
+
+import re
+from dataclasses import dataclass
+
+from core.stubs.outline import OPERATOR_CALL
+
+_BEFORE_NAME = re.compile(rf"(?:{OPERATOR_CALL}|\((?=\*)|[^()\[])*")
+
+
+def declare(type_name: str, declarator: str) -> str:
+    """Put a name into a type: `int (*)[3]` and `row` give `int (*row)[3]`."""
+    before = _BEFORE_NAME.match(type_name)
+    assert before
+    left = before[0].rstrip()
+    return f"{left}{'' if left.endswith('*') else ' '}{declarator}{type_name[before.end() :]}"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Symbol:
+    name: str
+    weak: bool
+    # Whether a header that the stub includes already declares it.
+    declared: bool
+    # The linker's name, where an asm label makes it differ.
+    label: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variable(Symbol):
+    type: str
+    thread_local: bool
+    value: str
+
+    @property
+    def signature(self) -> str:
+        return f"{'__thread ' if self.thread_local else ''}{declare(self.type, self.name)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Symbol):
+    result: str
+    # The result without its qualifiers; empty if the function gives nothing back.
+    value_type: str
+    # Holds the value that the stub returns.
+    variable: str
+    assignable: bool
+    parameters: tuple[Parameter, ...]
+    variadic: bool
+    returns: bool
+    # A function-like macro has the same name, so the name needs parentheses.
+    shadowed: bool
+    # The body is an inline one in a header; the source only emits its symbol.
+    inline: bool
+
+    @property
+    def signature(self) -> str:
+        parameters = [declare(parameter.type, parameter.name) for parameter in self.parameters]
+        listed = ", ".join([*parameters, "..."] if self.variadic else parameters) or "void"
+        return declare(self.result, f"({self.name})({listed})" if self.shadowed else f"{self.name}({listed})")

@@ -1,0 +1,113 @@
+"""Syncs one stub with every unit of its source."""
+
+import re
+from pathlib import Path
+
+from core.errors import UnderstudyError
+from core.stubs import files
+from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
+from core.stubs.commands import Unit
+from core.stubs.header import read_entries, render_header
+from core.stubs.layout import Layout, StubFiles
+from core.stubs.merge import Shelf, as_c89, merge, new_stub
+from core.stubs.outcome import Outcome
+from core.stubs.roster import Roster, update_roster
+from core.stubs.source import read_source
+from core.stubs.toolchain import toolchain_of
+
+
+def update_stub(units: list[Unit], layout: Layout, contents: Contents, check: bool) -> Outcome:
+    stub = layout.files_of(units[0].source)
+    try:
+        return _update(units, stub, layout, contents, check)
+    except (UnderstudyError, OSError) as error:
+        return Outcome(units[0].source, stub, "failed", error=str(error), hint=getattr(error, "hint", ""))
+
+
+def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents, check: bool) -> Outcome:
+    # Taken before the parse, so that a change during it shows next time.
+    contents.of([str(units[0].source)])
+    sources = [read_source(unit) for unit in units]
+    records = {
+        identity: record
+        for identity, record in load_records(layout, stub).items()
+        if Path(record.directory).is_dir()
+    }
+    identities = {unit.identity for unit in units}
+    claims = {key: set(record.claims) for key, record in records.items() if record.has_same_inputs(contents)}
+    claims |= {
+        s.unit.identity: {e.claim for e in update_roster(s, [], set(), set()).entries} for s in sources
+    }
+
+    old_code, old_header = files.read(stub.code), files.read(stub.header)
+    code, header = old_code or new_stub(stub), old_header.replace("\r\n", "\n").removeprefix("\ufeff")
+    normal_header, shelf = header, Shelf(files.read(stub.saved))
+    rosters = {}
+    # A second pass lets each unit see the variants that the others added.
+    for source in sources * min(len(sources), 2):
+        identity = source.unit.identity
+        before = read_entries(header, stub.header)
+        own = set(records[identity].claims) if identity in records else set()
+        others = {claim for key, held in claims.items() if key != identity for claim in held}
+        roster = rosters[identity] = update_roster(source, before, own, others)
+        code = merge(as_c89(code) if source.unit.flags.is_c89 else code, stub, before, roster, shelf)
+        header = render_header(source, roster.entries, header, layout)
+    header = old_header if header == normal_header else header
+
+    outcome = Outcome(units[0].source, stub, "unchanged", saved=shelf.saved, restored=shelf.restored)
+    if (code, header) != (old_code, old_header):
+        outcome.status = "updated" if old_code else "created"
+    outcome.warnings = [
+        f"{unit.flags.compiler} is not installed, so its predefined macros are clang's for that target"
+        for unit in units
+        if not toolchain_of(unit).installed
+    ]
+    if check:
+        return outcome
+    _write(stub, old_code, code, header, shelf)
+    written = Contents().of([str(stub.code), str(stub.header)])
+    for source in sources:
+        unit, roster = source.unit, rosters[source.unit.identity]
+        inputs = source.inputs + watched_folders(unit, source.inputs)
+        records[unit.identity] = Record(
+            directory=str(unit.directory),
+            compiler=unit.flags.compiler,
+            command=contents.of_command(unit, unit.flags.compiler),
+            inputs=inputs,
+            inputs_digest=contents.of(inputs),
+            stub_digest=written,
+            claims=[entry.claim for entry, _ in roster.current],
+            selectors=roster.selectors,
+        )
+    store_records(layout, stub, records)
+    outcome.records = {identity: records[identity] for identity in identities}
+    return outcome
+
+
+def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
+    """Remove the stub of a source that is gone, keeping whatever a person wrote."""
+    old_code, shelf = files.read(stub.code), Shelf(files.read(stub.saved))
+    try:
+        before = read_entries(files.read(stub.header).replace("\r\n", "\n"), stub.header)
+        rest = merge(old_code, stub, before, Roster(), shelf)
+    except UnderstudyError as error:
+        return Outcome(source, stub, "failed", error=str(error), hint=error.hint)
+    if _without_stamp(rest) != _without_stamp(new_stub(stub)):
+        shelf.put("helpers", rest)
+    if not check:
+        _write(stub, old_code, "", "", shelf)
+    return Outcome(source, stub, "removed", saved=shelf.saved)
+
+
+def _without_stamp(text: str) -> list[str]:
+    return re.sub(r"\d+", "", as_c89(text), count=1).split()
+
+
+def _write(stub: StubFiles, old_code: str, code: str, header: str, shelf: Shelf) -> None:
+    if files.read(stub.code) != old_code:
+        raise UnderstudyError(f"{stub.code} changed during the sync", "It was left as it is. Sync again.")
+    # In this order, every edit is in some file at whichever point we are killed.
+    files.write(stub.saved, shelf.everything)
+    files.write(stub.code, code)
+    files.write(stub.header, header)
+    files.write(stub.saved, shelf.text)

@@ -1,0 +1,1 @@
+"""The `stubs` commands, and the build step behind the CMake package."""

@@ -1,0 +1,104 @@
+"""From the command line to the units to sync, and the place for their stubs."""
+
+import json
+import re
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core.errors import UnderstudyError, unknown_name
+from core.stubs import files
+from core.stubs.commands import Unit, read_database
+from core.stubs.layout import Layout
+
+CPP_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".C"}
+# Where utbot_add_stubs() keeps its own files, under the build folder.
+WORK_FOLDER = "utbot_stubs"
+
+
+@dataclass(frozen=True)
+class Project:
+    units: list[Unit]
+    layout: Layout
+    is_whole: bool = False
+    cpp_sources: int = 0
+
+
+def find(
+    arguments: list[str], build: Path | None, root: Path | None, stubs: Path | None, compiler: str
+) -> Project:
+    first_flag = next((index for index, word in enumerate(arguments) if word.startswith("-")), len(arguments))
+    named, flags = [_source(word) for word in arguments[:first_flag]], arguments[first_flag:]
+    if root and not root.is_dir():
+        raise UnderstudyError(f"--root {root}: no such folder")
+    if build is None:
+        if not named:
+            raise UnderstudyError(
+                "nothing to sync", "Pass -p BUILD_DIR, or name files: sync a.c -- -Iinclude"
+            )
+        command = (*shlex.split(compiler), *flags)
+        return Project([Unit(source, Path.cwd(), command) for source in named], _layout(root, stubs, None))
+
+    database = (build if build.is_file() else build / "compile_commands.json").resolve()
+    units = [with_flags(unit, flags) for unit in without_unity(read_database(database))]
+    layout = _layout(root or _source_folder(database.parent), stubs, database.parent)
+    sources = [unit for unit in units if unit.source.suffix == ".c"]
+    if named:
+        return Project([unit for source in named for unit in _units_of(source, sources, database)], layout)
+    skipped = tuple(
+        f"{folder}/" for folder in (layout.stubs, layout.root / "tests", database.parent / WORK_FOLDER)
+    )
+    sources = [unit for unit in sources if not str(unit.source).startswith(skipped)]
+    if not sources:
+        raise UnderstudyError(f"{database} lists no C source outside tests/", "Only C sources are stubbed.")
+    return Project(sources, layout, True, len({u.source for u in units if u.source.suffix in CPP_SUFFIXES}))
+
+
+def with_flags(unit: Unit, flags: list[str]) -> Unit:
+    return replace(unit, command=(*unit.flags.command, *flags)) if flags else unit
+
+
+def without_unity(units: list[Unit]) -> list[Unit]:
+    """CMake's unity sources give way to the sources that they include, and precompiled headers go."""
+    result = []
+    for unit in units:
+        if unit.source.parent.name == "Unity" and unit.source.name.startswith("unity_"):
+            command = tuple(unit.flags.command)
+            parts = re.findall(r'#include "(.+)"', files.read(unit.source))
+            result += [replace(unit, source=Path(part).resolve(), command=command) for part in parts]
+        elif not unit.source.name.startswith("cmake_pch."):
+            result.append(unit)
+    return result
+
+
+def _source(word: str) -> Path:
+    path = Path(word)
+    if not path.is_file():
+        raise UnderstudyError(f"{word}: no such file", "Name C sources or headers; flags go after `--`.")
+    if path.suffix not in (".c", ".h"):
+        raise UnderstudyError(f"{word}: only C sources (.c) and headers (.h) are stubbed")
+    return path.resolve()
+
+
+def _units_of(source: Path, units: list[Unit], database: Path) -> list[Unit]:
+    if source.suffix == ".h" and units:
+        # A header has no command of its own, so it takes that of a source that includes it.
+        users = (unit for unit in units if source.name in files.read(unit.source))
+        return [replace(next(users, units[0]), source=source)]
+    if found := [unit for unit in units if unit.source == source]:
+        return found
+    raise unknown_name("source", str(source), (str(unit.source) for unit in units), str(database))
+
+
+def _layout(root: Path | None, stubs: Path | None, build: Path | None) -> Layout:
+    root = (root or Path.cwd()).resolve()
+    return Layout(root, (stubs or root / "tests/stubs").resolve(), build)
+
+
+def _source_folder(build: Path) -> Path | None:
+    if home := re.search(r"^CMAKE_HOME_DIRECTORY:\w+=(.+?)\r?$", files.read(build / "CMakeCache.txt"), re.M):
+        return Path(home[1])
+    if meson := files.read(build / "meson-info/meson-info.json"):
+        return Path(json.loads(meson)["directories"]["source"])
+    # bear leaves its database in the project's root.
+    return build if (build / "Makefile").exists() and not build.is_relative_to(Path.cwd()) else None

@@ -1,0 +1,77 @@
+"""What a sync tells the person who ran it."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from core.errors import UnderstudyError
+from core.stubs.outcome import Outcome
+from integrations import console
+from integrations.stubs.project import Project
+
+_LONGEST_LIST = 20
+
+
+def _shown(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def progress(total: int) -> AbstractContextManager[Callable[[int], None]]:
+    return console.progress("Parsing", total) if total > _LONGEST_LIST else nullcontext(lambda _done: None)
+
+
+def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
+    many_new = sum(outcome.status == "created" for outcome in outcomes) > _LONGEST_LIST
+    for outcome in outcomes:
+        stub = _shown(outcome.stub.code)
+        if outcome.status == "failed":
+            console.error(outcome.error, outcome.hint)
+        elif outcome.status == "unchanged":
+            continue
+        elif check:
+            console.out.print(f"stale    {stub}")
+        else:
+            if outcome.status != "created" or not many_new:
+                console.out.print(f"{outcome.status:8} {stub}")
+            for name in outcome.saved:
+                console.warn(
+                    f"{stub}: your edit of {name} no longer matches the source; "
+                    f"it is saved in {_shown(outcome.stub.saved)}"
+                )
+            for name in outcome.restored:
+                console.out.print(f"restored your edit of {name} in {stub}")
+    for warning in sorted({warning for outcome in outcomes for warning in outcome.warnings}):
+        console.warn(warning)
+
+
+def selectors(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        for record in outcome.records.values():
+            if record.selectors:
+                flags = " ".join(f"-D{selector}" for selector in record.selectors)
+                console.warn(
+                    f"{_shown(outcome.stub.code)}: macros give other signatures in another configuration. "
+                    f"Without utbot_add_stubs(), compile this one's stub and tests with {flags}"
+                )
+
+
+def summary(outcomes: list[Outcome], project: Project, *, check: bool) -> None:
+    counts = Counter(
+        "stale" if check and outcome.status not in ("unchanged", "failed") else outcome.status
+        for outcome in outcomes
+    )
+    listed = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
+    console.out.print(f"Stubs in {_shown(project.layout.stubs)}: {listed}")
+    if project.cpp_sources:
+        console.note(f"C++ sources are not stubbed: {project.cpp_sources} passed over.")
+    if counts["stale"]:
+        console.note("Run the same command without --check, and commit the result.")
+
+
+def stop_on_failure(outcomes: list[Outcome]) -> None:
+    if failed := sum(outcome.status == "failed" for outcome in outcomes):
+        raise UnderstudyError(
+            f"{failed} of {len(outcomes)} stubs could not be synced, and were left as they are"
+        )
