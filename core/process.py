@@ -80,7 +80,9 @@ def run(
         err.seek(0)
         stdout = "" if overflowed else out.read().decode(errors="replace")
         stderr = err.read().decode(errors="replace")
-    return Finished(words, child.returncode, stdout, stderr, time.monotonic() - started, timed_out, overflowed)
+    return Finished(
+        words, child.returncode, stdout, stderr, time.monotonic() - started, timed_out, overflowed
+    )
 
 
 @contextmanager

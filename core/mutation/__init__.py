@@ -1,0 +1,1 @@
+"""Mutants: what changes, and how many of them share one build."""

@@ -1,0 +1,71 @@
+"""Applies operators to a typed AST, and keeps each distinct program once."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from core.grouping import grouped
+from core.mutation.mutant import Home, Mutant
+from core.mutation.operators.base import Change, Operator
+from core.mutation.slots import slot_for
+from core.solidity.ast import Node, Tree
+from core.solidity.mentions import FILE_LEVEL, Routine
+from core.solidity.source import Source, Span, tokens
+
+
+def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
+    """Mutants in source order. Nearly all compile; `validation` removes the rest."""
+    by_kind = grouped(tree.nodes, lambda node: node.kind)
+    seen: set[tuple[Span, bytes]] = set()
+    repeats: Counter[str] = Counter()
+    mutants = []
+    for operator in operators:
+        for node in (node for kind in operator.kinds for node in by_kind.get(kind, ())):
+            home = home_of(node)
+            for change in operator.suggest(node):
+                # Counted before duplicates go, so that an id does not depend on the other operators.
+                identity = _identity(tree.source, home, operator, change)
+                repeats[identity] += 1
+                programs = list(_programs(tree.source, change))
+                if all(text != tokens(tree.source[span]) for span, text in programs) and seen.isdisjoint(
+                    programs
+                ):
+                    seen.update(programs)
+                    digest = hashlib.sha256(f"{identity}\0{repeats[identity]}".encode()).hexdigest()
+                    mutants.append(_mutant(digest[:10], operator, change, home))
+    return sorted(mutants, key=lambda mutant: mutant.span.start)
+
+
+def home_of(node: Node) -> Home:
+    contract = node.enclosing("ContractDefinition")
+    member = next(n for n in node.lineage() if n.parent_kind in ("ContractDefinition", "SourceUnit"))
+    contract_name = contract.name if contract else ""
+    body = member.child("body")
+    function = (member.name or member.raw["kind"]) if body or member.kind == "VariableDeclaration" else ""
+    is_routine = body is not None and member.raw.get("kind") != "constructor"
+    routine = Routine(node.source.path, function if is_routine else contract_name or FILE_LEVEL)
+    return Home(contract_name, function, routine, member.span, body.span if body else None)
+
+
+def _identity(source: Source, home: Home, operator: Operator, change: Change) -> str:
+    """What a mutant is, free of line numbers and layout, so that edits elsewhere leave its id alone."""
+    texts = (tokens(text).decode(errors="replace") for e in change.edits for text in (source[e.span], e.text))
+    return "\0".join((source.path, home.contract, home.function, operator.name, *texts))
+
+
+def _programs(source: Source, change: Change) -> Iterator[tuple[Span, bytes]]:
+    """Each spelling of the change, over its whole lines, so that edits of nested nodes can be compared."""
+    spelling: Change | None = change
+    while spelling:
+        lines = Span(spelling.edits[0].span.start, spelling.edits[-1].span.end)
+        lines = source.whole_lines(lines)
+        yield lines, tokens(source.edited(spelling.edits, lines))
+        spelling = spelling.same_as
+
+
+def _mutant(mutant_id: str, operator: Operator, change: Change, home: Home) -> Mutant:
+    slots = tuple(filter(None, (slot_for(node, edit.span) for node, edit in change.parts)))
+    source = change.parts[0][0].source
+    return Mutant(
+        mutant_id, operator.name, source, change.edits, home, slots if len(slots) == len(change.parts) else ()
+    )

@@ -1,0 +1,91 @@
+"""From sources and a selection to the mutants that compile."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+from core.errors import unknown_name
+from core.grouping import grouped
+from core.mutation import operators
+from core.mutation.candidates import candidates, home_of
+from core.mutation.mutant import Home, Mutant
+from core.mutation.operators.base import Operator
+from core.mutation.validation import compiling
+from core.solidity.ast import Node
+from core.solidity.solc import Compilation
+from core.solidity.source import Source
+
+_BYTES_PER_PARSE = 150_000  # an AST takes some hundred times the memory of its source
+
+
+@dataclass(frozen=True)
+class Selection:
+    contracts: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+    operators: tuple[Operator, ...] = operators.ALL
+    where: str = ""  # for errors: the setting that made this selection
+
+    def admits(self, home: Home) -> bool:
+        in_contract = not self.contracts or home.contract in self.contracts
+        return in_contract and (not self.functions or home.function in self.functions)
+
+    def check_names(self, homes: Sequence[Home]) -> None:
+        contracts = {home.contract for home in homes} - {""}
+        for name in set(self.contracts) - contracts:
+            raise unknown_name("contract", name, contracts, self.where)
+        functions = {home.function for home in homes if not self.contracts or home.contract in self.contracts}
+        for name in set(self.functions) - functions:
+            raise unknown_name("function", name, functions - {""}, self.where)
+
+
+@dataclass(frozen=True)
+class Target:
+    source: Source
+    compilation: Compilation
+
+
+def generate(
+    targets: Sequence[Target],
+    selection: Selection,
+    pool: Executor,
+    is_test: Callable[[Node], bool] = lambda contract: False,
+) -> list[Mutant]:
+    def of_batch(batch: Sequence[Target]) -> tuple[list[Home], list[Mutant]]:
+        homes: list[Home] = []
+        found: list[Mutant] = []
+        for tree in batch[0].compilation.parse([target.source for target in batch]):
+            members = [
+                node for node in tree.nodes if node.parent_kind in ("ContractDefinition", "SourceUnit")
+            ]
+            tests = {n.name for n in members if n.kind == "ContractDefinition" and is_test(n)}
+            homes += map(home_of, members)
+            found += (
+                mutant
+                for mutant in candidates(tree, selection.operators)
+                if selection.admits(mutant.home) and mutant.home.contract not in tests
+            )
+        return homes, compiling(batch[0].compilation, found)
+
+    results = list(pool.map(of_batch, _batches(targets)))
+    selection.check_names([home for homes, _ in results for home in homes])
+    return sorted((m for _, mutants in results for m in mutants), key=lambda mutant: mutant.source.path)
+
+
+def sample(mutants: Sequence[Mutant], count: int | None, seed: int) -> list[Mutant]:
+    """A random choice that is the same on every machine and Python version, in the given order."""
+    if count is None:
+        return list(mutants)
+    chosen = set(sorted(mutants, key=lambda m: hashlib.sha256(f"{seed}:{m.id}".encode()).digest())[:count])
+    return [mutant for mutant in mutants if mutant in chosen]
+
+
+def _batches(targets: Sequence[Target]) -> Iterator[list[Target]]:
+    for alike in grouped(targets, lambda target: id(target.compilation)).values():
+        batch: list[Target] = []
+        for target in alike:
+            if batch and sum(len(t.source.data) for t in (*batch, target)) > _BYTES_PER_PARSE:
+                yield batch
+                batch = []
+            batch.append(target)
+        yield batch

@@ -1,0 +1,47 @@
+"""A mutant, and where in its file it lives."""
+
+from dataclasses import dataclass
+
+from core.mutation.slots import Slot
+from core.solidity.mentions import Routine
+from core.solidity.source import Edit, Source, Span
+
+
+@dataclass(frozen=True)
+class Home:
+    """The function, modifier or variable declaration that holds a mutant."""
+
+    contract: str
+    function: str
+    routine: Routine
+    span: Span
+    body: Span | None
+
+
+@dataclass(frozen=True, eq=False)
+class Mutant:
+    id: str
+    operator: str
+    source: Source
+    edits: tuple[Edit, ...]
+    home: Home
+    slots: tuple[Slot, ...]  # one per edit, or none if the mutant cannot be switched
+
+    @property
+    def span(self) -> Span:
+        return Span(self.edits[0].span.start, self.edits[-1].span.end)
+
+    @property
+    def original(self) -> str:
+        return self.source[self.span]
+
+    @property
+    def replacement(self) -> str:
+        return self.source.edited(self.edits, self.span)
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.path}:{self.source.position(self.span.start).line}"
+
+    def mutated(self) -> Source:
+        return Source(self.source.path, self.source.edited(self.edits))

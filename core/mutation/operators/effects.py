@@ -1,0 +1,79 @@
+"""What a piece of code reads, writes and calls."""
+
+import re
+from dataclasses import dataclass
+
+from core.solidity.ast import Node
+
+_QUIET_CALL = re.compile(r"t_function_(?:keccak256|sha256|ripemd160|abiencode\w*?|metatype|wrap|unwrap)_pure")
+_STATE = "storage"  # any storage pointer may alias any other, and any state variable
+
+
+def is_real_call(node: Node) -> bool:
+    """A call that could do something: not a conversion, a constructor of a struct, an event or a hash."""
+    if node.kind != "FunctionCall" or node.raw["kind"] != "functionCall":
+        return node.kind in ("BinaryOperation", "UnaryOperation") and bool(node.raw.get("function"))
+    callee = node["expression"].raw["typeDescriptions"]["typeIdentifier"]
+    return not (node.is_call_of("event") or _QUIET_CALL.match(callee))
+
+
+def written_by(node: Node) -> Node | None:
+    if node.kind == "Assignment":
+        return node["leftHandSide"]
+    if node.kind == "UnaryOperation" and node.operator in ("++", "--", "delete"):
+        return node["subExpression"]
+    return None
+
+
+def is_inert(expression: Node) -> bool:
+    """Whether evaluating it can neither change anything nor revert."""
+    return not any(
+        is_real_call(node)
+        or written_by(node)
+        or (node.kind.startswith("Index") and "mapping" not in node["baseExpression"].type)
+        or (node.operator in ("+", "-", "*", "/", "%", "**") and node.constant is None)
+        or (node.kind == "FunctionCall" and node.type.startswith("enum"))
+        for node in expression.walk()
+    )
+
+
+def root_variable(target: Node) -> Node:
+    """`a` in `a[i].b`."""
+    while (target := target.bare).kind in ("IndexAccess", "MemberAccess"):
+        target = target["baseExpression" if target.kind == "IndexAccess" else "expression"]
+    return target
+
+
+@dataclass(frozen=True)
+class Effects:
+    names: frozenset[str]
+    written: frozenset[str]
+    calls: bool
+    emits: bool
+
+    @classmethod
+    def of(cls, statement: Node) -> "Effects":
+        nodes = list(statement.walk())
+        targets = [target for node in nodes if (target := written_by(node))]
+        roots = [root_variable(part) for t in targets for part in t.children("components") or [t]]
+        return cls(
+            frozenset(name for node in nodes if node.kind == "Identifier" for name in _aliases(node)),
+            frozenset(name for root in roots for name in _aliases(root)),
+            any(map(is_real_call, nodes)),
+            statement.kind == "EmitStatement",
+        )
+
+    def commutes_with(self, other: "Effects") -> bool:
+        if self.calls or other.calls or (self.emits and other.emits):
+            return False
+        return not (self._disturbs(other) or other._disturbs(self))
+
+    def _disturbs(self, other: "Effects") -> bool:
+        through_pointer = _STATE in self.written | other.names
+        return bool(self.written & other.names) or (through_pointer and bool(self.written))
+
+
+def _aliases(node: Node) -> set[str]:
+    if "pointer" in node.located_type or node.kind != "Identifier":
+        return {node.name, _STATE}
+    return {node.name, "memory"} if node.located_type.endswith("memory") else {node.name}

@@ -1,0 +1,82 @@
+"""Gambit's operators on statements and their conditions."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from core.mutation.operators import comparisons, syntax
+from core.mutation.operators.base import Change, operator, replace
+from core.mutation.operators.effects import Effects, is_inert
+from core.solidity.ast import Node
+from core.solidity.source import Edit
+
+NOTHING = "assert(true)"  # Solidity has no empty statement
+
+
+def deletion(expression: Node) -> Change:
+    """Delete an expression that stands as a statement."""
+    if expression.parent and expression.parent.role in ("loopExpression", "initializationExpression"):
+        return replace(expression, f"/* {expression.text.replace('*/', '* /')} */")
+    return replace(expression, NOTHING)
+
+
+@operator("require-mutation", "FunctionCall", example=("require(x > 6)", "require(true)"))
+def require(node: Node) -> Iterator[Change]:
+    """Makes the condition of a `require` true, false or its opposite."""
+    if node["expression"].name != "require" or not node.raw["arguments"]:
+        return
+    condition, *message = node.children("arguments")
+    does_nothing = node.parent_kind == "ExpressionStatement" and all(map(is_inert, message))
+    if condition.text != "true":
+        yield replace(condition, "true", deletion(node) if does_nothing else None)
+    yield replace(condition, "false")
+    yield replace(condition, syntax.negated(condition), _opposite(condition))
+
+
+def _opposite(condition: Node) -> Change | None:
+    if condition.kind == "Literal":
+        return replace(condition, "false" if condition.text == "true" else "true")
+    if condition.operator == "!":
+        return replace(condition, condition["subExpression"].text)
+    if condition.operator in comparisons.OPPOSITE:
+        return comparisons.plainest(condition, comparisons.OPPOSITE[condition.operator])
+    return None
+
+
+@operator("if-statement-mutation", "IfStatement", example=("if (x > 6)", "if (false)"))
+def if_statement(node: Node) -> Iterator[Change]:
+    """Makes the condition of an `if` true or false."""
+    for text in "true", "false":
+        yield replace(node["condition"], text)
+
+
+@operator("delete-expression-mutation", "ExpressionStatement", example=("x += y;", "assert(true);"))
+def delete_expression(node: Node) -> Iterator[Change]:
+    """Deletes an expression that stands as a statement, or as the step of a loop."""
+    if not is_inert(node["expression"]):
+        yield deletion(node["expression"])
+
+
+@operator("swap-lines-mutation", "Block", "UncheckedBlock", example=("x = y; x += 2;", "x += 2; x = y;"))
+def swap_lines(node: Node) -> Iterator[Change]:
+    """Swaps two neighbouring statements whose order could matter."""
+    for first, second in pairwise(node.children("statements")):
+        # Declarations and returns stay put: the result would rarely compile, or just delete a line.
+        if {first.kind, second.kind} <= {"ExpressionStatement", "EmitStatement"} and _order_matters(
+            first, second
+        ):
+            one, other = first.statement_span, second.statement_span
+            yield Change(((first, Edit(one, node.source[other])), (second, Edit(other, node.source[one]))))
+
+
+def _order_matters(first: Node, second: Node) -> bool:
+    one, other = Effects.of(first), Effects.of(second)
+    if _is_check(first) != _is_check(second):
+        # A revert undoes the other statement, so a check matters only if it reads what that changes.
+        check, rest = (first, other) if _is_check(first) else (second, one)
+        return not Effects.of(check["expression"].children("arguments")[0]).commutes_with(rest)
+    return not one.commutes_with(other)
+
+
+def _is_check(statement: Node) -> bool:
+    call = statement.child("expression")
+    return bool(call and (call.is_call_of("require") or call.is_call_of("assert")))

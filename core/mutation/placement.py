@@ -1,0 +1,133 @@
+"""Places many mutants in one switched source, and traces a compiler error back to them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from core.grouping import grouped
+from core.mutation import switch
+from core.mutation.mutant import Mutant
+from core.mutation.slots import Slot, Switch, ValueSlot, Variant
+from core.solidity.solc import Diagnostic
+from core.solidity.source import Edit, Source, Span
+
+# Brackets around the text that some mutants are answerable for; removed once their offsets are known.
+_OPEN, _CLOSE = f"<{switch.MARKER}:", f"{switch.MARKER}>"
+_BRACKET = re.compile(rf"{_OPEN}(\d+):|{_CLOSE}".encode())
+
+_Rewrite = tuple[Span, Callable[[str], str]]
+
+
+@dataclass
+class Placement:
+    sources: dict[str, Source] = field(default_factory=dict)
+    numbers: dict[Mutant, int] = field(default_factory=dict)  # the switch position of each placed mutant
+    probes: dict[Mutant, int] = field(default_factory=dict)  # logged before the mutated code can run
+    regions: dict[str, list[tuple[Span, Sequence[Mutant]]]] = field(default_factory=dict)
+
+    def blame(self, errors: Iterable[Diagnostic]) -> set[Mutant]:
+        """The mutants of the narrowest region around each error."""
+        blamed: set[Mutant] = set()
+        for error in errors:
+            # Regions are listed as they close, so the first that holds the error is the narrowest.
+            regions = self.regions.get(error.path, ())
+            blamed.update(next((m for span, m in regions if span.start <= error.offset < span.end), ()))
+        return blamed
+
+
+def place(mutants: Iterable[Mutant], left_out: Collection[Mutant] = ()) -> Placement:
+    """Switch every mutant that has slots and is not `left_out`. The others get a probe, where one fits."""
+    placement = Placement()
+    numbers = count(switch.FIRST_NUMBER)
+    for source, of_file in grouped(mutants, lambda mutant: mutant.source).items():
+        _FilePlacer(source, placement, numbers).place(of_file, left_out)
+    return placement
+
+
+class _FilePlacer:
+    def __init__(self, source: Source, placement: Placement, numbers: Iterator[int]) -> None:
+        self._source = source
+        self._placement = placement
+        self._numbers = numbers
+        self._library = switch.library_name(source.path)
+        self._answerable: list[Sequence[Mutant]] = []
+
+    def place(self, mutants: Sequence[Mutant], left_out: Collection[Mutant]) -> None:
+        placed = [mutant for mutant in mutants if mutant.slots and mutant not in left_out]
+        # Numbered by first slot, so that one range test covers a slot's own mutants.
+        for own in grouped(placed, lambda mutant: mutant.slots[0]).values():
+            for mutant in own:
+                self._placement.numbers[mutant] = next(self._numbers)
+                self._placement.probes[mutant] = self._placement.numbers[own[0]]
+        in_slot = defaultdict(list)
+        for mutant in placed:
+            for slot in dict.fromkeys(mutant.slots):
+                in_slot[slot].append(mutant)
+        rewrites = [
+            *(self._blame_for(home.span, of) for home, of in grouped(placed, lambda m: m.home).items()),
+            *self._entry_probes([mutant for mutant in mutants if mutant not in self._placement.probes]),
+            *(self._fill(slot, of_slot) for slot, of_slot in in_slot.items()),
+        ]
+        identities = {slot.identity for slot in in_slot if isinstance(slot, ValueSlot) and slot.identity}
+        text = self._apply(rewrites) + switch.library_source(self._source.path, identities)
+        self._record(text.encode())
+
+    def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
+        return span, lambda text: self._bracketed(text, mutants)
+
+    def _entry_probes(self, mutants: Sequence[Mutant]) -> Iterator[_Rewrite]:
+        for body, of_body in grouped(mutants, lambda mutant: mutant.home.body).items():
+            inside = [mutant for mutant in of_body if body and body.holds(mutant.span)]
+            if body and inside:
+                number = next(self._numbers)
+                self._placement.probes.update(dict.fromkeys(inside, number))
+                probe = f"{{ {self._library}.among({number}, {number}); "
+                yield Span(body.start, body.start + 1), _constantly(probe)
+
+    def _fill(self, slot: Slot, mutants: Sequence[Mutant]) -> _Rewrite:
+        numbers = self._placement.numbers
+        own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
+        tests = [f"{self._library}.among({own[0]}, {own[-1]})"] if own else []
+        tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
+        variants = []
+        for mutant in mutants:
+            edits = [edit for edit, its in zip(mutant.edits, mutant.slots, strict=True) if its == slot]
+            text = slot.variant(self._source.edited(edits, slot.span))
+            variants.append(Variant(numbers[mutant], self._bracketed(text, [mutant])))
+        guard = Switch(self._library, " || ".join(tests))
+        return slot.span, lambda original: self._bracketed(slot.fill(original, variants, guard), mutants)
+
+    def _apply(self, rewrites: Sequence[_Rewrite]) -> str:
+        """Rewrite spans that nest or are apart, the inner ones first."""
+        done: list[Edit] = []
+        ordered = sorted(rewrites[::-1], key=lambda rewrite: (rewrite[0].end, -rewrite[0].start))
+        for span, rewrite in ordered:
+            inner = []
+            while done and span.holds(done[-1].span):
+                inner.append(done.pop())
+            done.append(Edit(span, rewrite(self._source.edited(inner, span))))
+        return self._source.edited(done)
+
+    def _bracketed(self, text: str, mutants: Sequence[Mutant]) -> str:
+        self._answerable.append(mutants)
+        return f"{_OPEN}{len(self._answerable) - 1}:{text}{_CLOSE}"
+
+    def _record(self, bracketed: bytes) -> None:
+        regions, opened, removed = [], [], 0
+        for found in _BRACKET.finditer(bracketed):
+            offset = found.start() - removed
+            removed += len(found[0])
+            if found[1]:
+                opened.append((offset, self._answerable[int(found[1])]))
+            else:
+                start, mutants = opened.pop()
+                regions.append((Span(start, offset), mutants))
+        path = self._source.path
+        self._placement.regions[path] = regions
+        self._placement.sources[path] = Source(path, _BRACKET.sub(b"", bracketed).decode())
+
+
+def _constantly(text: str) -> Callable[[str], str]:
+    return lambda _: text

@@ -1,0 +1,92 @@
+"""The switch: a library appended to each mutated file, set by overwriting a marker in the bytecode."""
+
+import hashlib
+from collections.abc import Iterable
+
+# Random-looking, so that the optimiser keeps it whole and nothing else in an artifact matches it.
+MARKER = "c3a1f09e5b7d48e2961fa4d07c3be85a2d94f6b1087e53cad9b2461e7f0a85d3"
+OFF = int(MARKER, 16)
+PROBE = 0  # no mutant is on, and each slot logs its number plus PROBE_BASE
+PROBE_BASE = 7_340_129_558_000_000_000
+CANARY = 1  # switches on no mutant, but fails the canary tests
+FIRST_NUMBER = 2
+CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
+
+# calldataload far past the end is zero, but the optimiser cannot know that, so it folds nothing.
+# The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
+# it found them (the identity precompile refills the buffer), so a test takes its usual path.
+# Assembly may not shadow a user's file-level name, hence the dollar signs.
+_TEMPLATE = """
+library {library} {{
+    function active() private pure returns (uint256 position) {{
+        assembly {{ position := xor(calldataload(not(0)), 0x{marker}) }}
+    }}
+    function on(uint256 position) internal pure returns (bool) {{ return active() == position; }}
+    function among(uint256 first, uint256 last) internal pure returns (bool) {{
+        uint256 position = active();
+        if (position > last) return false;
+        if (position == {probe}) {{
+            function(uint256) internal view viewing = report;
+            function(uint256) internal pure reporting;
+            assembly {{ reporting := viewing }}
+            reporting(first);
+        }}
+        return position >= first;
+    }}
+    function report(uint256 probe) private view {{
+        /// @solidity memory-safe-assembly
+        assembly {{
+            let size$ := returndatasize()
+            let spare$ := add(mload(0x40), 0x800)
+            if size$ {{ returndatacopy(spare$, 0, size$) }}
+            let low$ := mload(0)
+            let high$ := mload(0x20)
+            mstore(0, 0xf82c50f1)
+            mstore(0x20, add(probe, {probe_base}))
+            pop(staticcall(gas(), 0x636F6e736F6c652e6c6f67, 0x1c, 0x24, 0, 0))
+            mstore(0, low$)
+            mstore(0x20, high$)
+            if size$ {{
+                pop(staticcall(gas(), 4, spare$, size$, 0, 0))
+                calldatacopy(spare$, calldatasize(), size$)
+            }}
+        }}
+    }}
+{identities}}}
+contract {canary_suite}_{suffix} {{
+    function {canary_test} external pure {{
+        require(!({library}.among({canary}, {canary}) && {library}.on({canary})));
+    }}
+}}
+"""
+
+
+def library_name(path: str) -> str:
+    return f"Understudy_{_suffix(path)}"
+
+
+def library_source(path: str, identities: Iterable[str]) -> str:
+    return _TEMPLATE.format(
+        library=library_name(path),
+        suffix=_suffix(path),
+        marker=MARKER,
+        probe=PROBE,
+        probe_base=PROBE_BASE,
+        canary=CANARY,
+        canary_suite=CANARY_SUITE,
+        canary_test=CANARY_TEST,
+        identities="".join(
+            f"    function as_{kind}({kind} value) internal pure returns ({kind}) {{ return value; }}\n"
+            for kind in sorted(identities)
+        ),
+    )
+
+
+def set_to(number: int, artifact: bytes) -> bytes:
+    """An artifact's text with the switch in the given position."""
+    return artifact.replace(MARKER.encode(), b"%064x" % number)
+
+
+def _suffix(path: str) -> str:
+    # Each file has its own library, because a plain import brings in every name.
+    return hashlib.sha256(path.encode()).hexdigest()[:10]

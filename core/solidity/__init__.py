@@ -1,0 +1,1 @@
+"""Finding and running solc; its typed AST; byte spans."""

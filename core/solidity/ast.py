@@ -1,0 +1,141 @@
+"""A thin view of solc's typed JSON AST."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from core.solidity.source import Source, Span
+
+_ENDS_WITH_SEMICOLON = {
+    "Break",
+    "Continue",
+    "EmitStatement",
+    "ExpressionStatement",
+    "Return",
+    "RevertStatement",
+    "VariableDeclarationStatement",
+}
+_LOCATION = re.compile(r" (?:storage|memory|calldata|pointer|ref|slice|payable)\b")
+
+
+class Node:
+    __slots__ = ("kind", "parent", "raw", "role", "source", "span", "tree")
+
+    def __init__(self, raw: dict[str, Any], tree: "Tree", parent: "Node | None", role: str) -> None:
+        self.raw = raw
+        self.tree = tree
+        self.source = tree.source
+        self.parent = parent
+        self.role = role  # the key under which the parent holds this node
+        self.kind: str = raw["nodeType"]
+        start, length, _ = map(int, raw["src"].split(":"))
+        self.span = Span(start, start + length)
+
+    def __getitem__(self, role: str) -> "Node":
+        return Node(self.raw[role], self.tree, self, role)
+
+    def child(self, role: str) -> "Node | None":
+        return self[role] if self.raw.get(role) else None
+
+    def children(self, role: str) -> list["Node"]:
+        return [Node(raw, self.tree, self, role) for raw in self.raw.get(role) or () if raw]
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            for role, value in node.raw.items():
+                for raw in value if isinstance(value, list) else (value,):
+                    if isinstance(raw, dict) and "nodeType" in raw:
+                        pending.append(Node(raw, self.tree, node, role))
+
+    def lineage(self) -> Iterator["Node"]:
+        """This node, then each ancestor."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+    def enclosing(self, *kinds: str) -> "Node | None":
+        return next((node for node in self.lineage() if node.kind in kinds), None)
+
+    @property
+    def parent_kind(self) -> str:
+        return self.parent.kind if self.parent else ""
+
+    @property
+    def text(self) -> str:
+        return self.source[self.span]
+
+    @property
+    def name(self) -> str:
+        return str(self.raw.get("name") or self.raw.get("memberName") or "")
+
+    @property
+    def operator(self) -> str:
+        return str(self.raw.get("operator", ""))
+
+    @property
+    def located_type(self) -> str:
+        return str(self.raw.get("typeDescriptions", {}).get("typeString") or "")
+
+    @property
+    def type(self) -> str:
+        """The type without its data location or payability."""
+        return _LOCATION.sub("", self.located_type)
+
+    @property
+    def is_integer(self) -> bool:
+        return bool(re.fullmatch(r"u?int\d+|int_const .*", self.type))
+
+    @property
+    def constant(self) -> Fraction | None:
+        """The value of a number literal, or of arithmetic on literals."""
+        identifier = self.raw.get("typeDescriptions", {}).get("typeIdentifier") or ""
+        found = re.fullmatch(r"t_rational_(minus_)?(\d+)_by_(\d+)", identifier)
+        return Fraction(int(found[2]), int(found[3])) * (-1 if found[1] else 1) if found else None
+
+    @property
+    def bare(self) -> "Node":
+        """This expression without the parentheses around it."""
+        node = self
+        while node.is_parentheses:
+            node = node.children("components")[0]
+        return node
+
+    @property
+    def is_parentheses(self) -> bool:
+        is_tuple = self.kind == "TupleExpression" and not self.raw["isInlineArray"]
+        return is_tuple and len(self.raw["components"]) == 1
+
+    @property
+    def declaration(self) -> "Node | None":
+        """What a name refers to, if that is declared in the same file."""
+        return self.tree.declarations.get(self.raw.get("referencedDeclaration") or 0)
+
+    @property
+    def statement_span(self) -> Span:
+        """The span with its semicolon, which solc leaves out of most statements."""
+        if self.kind not in _ENDS_WITH_SEMICOLON:
+            return self.span
+        return Span(self.span.start, self.source.code.index(b";", self.span.end - 1) + 1)
+
+    def is_call_of(self, builtin: str) -> bool:
+        """Whether this calls the built-in, and not a function of the user's with the same name."""
+        if self.kind != "FunctionCall":
+            return False
+        return str(self.raw["expression"]["typeDescriptions"]["typeIdentifier"]).startswith(
+            f"t_function_{builtin}_"
+        )
+
+
+class Tree:
+    def __init__(self, raw: dict[str, Any], source: Source, version: tuple[int, ...]) -> None:
+        self.source = source
+        self.version = version
+        self.nodes = sorted(Node(raw, self, None, "").walk(), key=lambda n: (n.span.start, -n.span.end))
+        self.declarations = {
+            node.raw["id"]: node for node in self.nodes if node.kind.endswith(("Declaration", "Definition"))
+        }

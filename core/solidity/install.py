@@ -1,0 +1,84 @@
+"""Finds a version of solc, or installs it."""
+
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from core import process
+from core.errors import UnderstudyError
+from core.solidity.solc import Solc, Version, version_name
+
+_DOWNLOAD_SECONDS = 300
+
+
+def svm_folder() -> Path:
+    home = Path.home()
+    data = Path(os.environ.get("XDG_DATA_HOME") or home / ".local/share")
+    if sys.platform == "darwin":
+        data = home / "Library/Application Support"
+    return home / ".svm" if (home / ".svm").exists() else data / "svm"
+
+
+def svm_binary(folder: Path, version: Version) -> Path:
+    return folder / version_name(version) / f"solc-{version_name(version)}"
+
+
+def obtain(version: Version, *, offline: bool = False) -> Solc:
+    """A native compiler if one is here or can be downloaded, else the npm build of the same version."""
+    name = version_name(version)
+    solcx = Path(os.environ.get("SOLCX_BINARY_PATH") or Path.home() / ".solcx") / f"solc-v{name}"
+    npm = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "understudy" / f"solc-js-{name}"
+    for path in svm_binary(svm_folder(), version), solcx, npm / "solc":
+        if path.is_file():
+            return Solc.at(path)
+    hint = f"Install it with `svm install {name}`, or name a binary (for forge, in FOUNDRY_SOLC)."
+    if offline:
+        raise UnderstudyError(f"solc {name} is not installed, and the project is set to work offline", hint)
+    # In a child, because py-solc-x sets no time limit on its download.
+    script = "import solcx, sys; solcx.install_solc(sys.argv[1])"
+    download = process.run([sys.executable, "-c", script, name], timeout=_DOWNLOAD_SECONDS)
+    if solcx.is_file():
+        return Solc.at(solcx)
+    if problem := _install_from_npm(name, npm):
+        cause = (download.stderr.strip().splitlines() or ["timed out"])[-1][:200]
+        raise UnderstudyError(f"cannot get solc {name}.\npy-solc-x: {cause}\nnpm: {problem}", hint)
+    return Solc.at(npm / "solc")
+
+
+def _install_from_npm(name: str, destination: Path) -> str:
+    """Returns what went wrong, if anything."""
+    if not (shutil.which("npm") and shutil.which("node")):
+        return "Node.js and npm are not on PATH"
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+        staged = Path(scratch, "package")
+        staged.mkdir()
+        flags = ["--prefix", str(staged), "--ignore-scripts", "--no-audit", "--no-fund"]
+        installed = process.run(["npm", "install", *flags, f"solc@{name}"], timeout=_DOWNLOAD_SECONDS)
+        if installed.returncode:
+            return "\n".join(installed.stderr.splitlines()[:3]) or "timed out"
+        shutil.copy(Path(__file__).with_name("solc_cli.cjs"), staged)
+        version = process.run(["node", staged / "solc_cli.cjs", "--version"])
+        if version.returncode:
+            return version.log
+        # forge asks for the version on every run, so answer that without starting Node.
+        write_launcher(staged / "solc", version.stdout, f'exec node {_quote(destination)}/solc_cli.cjs "$@"')
+        with suppress(OSError):  # another run got there first
+            staged.rename(destination)
+    return ""
+
+
+def write_launcher(path: Path, version_text: str, shell_code: str) -> None:
+    """Write a script that passes for solc."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    answer = f'[ "$1" = --version ] && {{ printf %s {_quote(version_text)}; exit; }}'
+    path.write_text(f"#!/bin/sh\n{answer}\n{shell_code}\n")
+    path.chmod(0o755)
+
+
+def _quote(text: object) -> str:
+    return shlex.quote(str(text))

@@ -1,0 +1,117 @@
+"""Runs solc through its standard JSON interface."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from core import process
+from core.errors import BaselineError, UnderstudyError
+from core.solidity.ast import Tree
+from core.solidity.source import Source
+
+Version = tuple[int, ...]
+OLDEST: Version = (0, 6, 0)
+MAX_SOURCE_BYTES = 2_000_000
+
+
+def parse_version(text: str) -> Version | None:
+    found = re.search(r"(\d+)\.(\d+)\.(\d+)", text)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def version_name(version: Version) -> str:
+    return ".".join(map(str, version))
+
+
+@dataclass(frozen=True)
+class Solc:
+    path: Path
+    version: Version
+    is_javascript: bool = False
+
+    @classmethod
+    def at(cls, path: Path) -> "Solc":
+        answer = process.run([path, "--version"], timeout=60)
+        version = parse_version(answer.stdout)
+        if not version:
+            raise UnderstudyError(f"{path} is not a Solidity compiler:\n{answer.log}", "Name a solc binary.")
+        return cls(path, version, "Emscripten" in answer.stdout)
+
+    def __str__(self) -> str:
+        return f"{'solc-js' if self.is_javascript else 'solc'} {version_name(self.version)}"
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    message: str
+    path: str = ""
+    offset: int = -1
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """A compiler with a project's settings. Imports are read from under `folder`."""
+
+    solc: Solc
+    folder: Path
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+
+    def parse(self, sources: Sequence[Source]) -> list[Tree]:
+        for source in sources:
+            if len(source.data) > MAX_SOURCE_BYTES:
+                raise UnderstudyError(
+                    f"{source.path} is larger than the limit of {MAX_SOURCE_BYTES:,} bytes",
+                    "Name the other sources, or split this one.",
+                )
+        output = self._compile(sources, {"": ["ast"]})
+        if errors := _errors(output):
+            details = "\n".join(error.message for error in errors[:5])
+            raise BaselineError(
+                f"the unmutated source does not compile with {self.solc}:\n{details}",
+                "Fix the error, then run again.",
+            )
+        return [Tree(output["sources"][s.path]["ast"], s, self.solc.version) for s in sources]
+
+    def check(self, sources: Sequence[Source]) -> list[Diagnostic]:
+        """The errors that solc finds before it generates code."""
+        return _errors(self._compile(sources, {}))
+
+    def _compile(self, sources: Sequence[Source], outputs: dict[str, list[str]]) -> Any:
+        if self.solc.version < OLDEST:
+            raise UnderstudyError(
+                f"{sources[0].path} needs {self.solc}; the oldest supported is {version_name(OLDEST)}",
+                "Name only sources that a newer compiler builds.",
+            )
+        settings = {key: value for key, value in self.settings.items() if key != "modelChecker"}
+        request = {
+            "language": "Solidity",
+            "sources": {source.path: {"content": source.text} for source in sources},
+            "settings": settings | {"outputSelection": {source.path: outputs for source in sources}},
+        }
+        command = [str(self.solc.path), "--standard-json", *self.arguments]
+        answer = process.run(command, cwd=self.folder, stdin=json.dumps(request))
+        try:
+            return json.loads(answer.stdout)
+        except json.JSONDecodeError as error:
+            raise UnderstudyError(f"{self.solc} failed:\n{answer.log}", "Check the compiler.") from error
+        except RecursionError as error:
+            raise UnderstudyError(
+                f"code in {', '.join(source.path for source in sources)} nests deeper than about 400 levels",
+                "Name the other sources, or split the longest expression.",
+            ) from error
+
+
+def _errors(output: Any) -> list[Diagnostic]:
+    return [
+        Diagnostic(
+            error.get("formattedMessage", error["message"]).strip(),
+            error.get("sourceLocation", {}).get("file", ""),
+            error.get("sourceLocation", {}).get("start", -1),
+        )
+        for error in output.get("errors", ())
+        if error["severity"] == "error"
+    ]
