@@ -1,0 +1,1 @@
+"""Judging mutants: the Runner protocol, test selection, scheduling and verdicts."""

@@ -1,0 +1,70 @@
+"""Runs the tests with no mutant on. Nothing is scored unless they pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.campaign.protocol import Outcome, Problem, Program, Result, Run, TestId, Trial
+from core.campaign.scheduler import Procedure, Scheduler
+from core.errors import BaselineError
+from core.grouping import grouped
+
+_RETRIES = 2
+_SLOWDOWN = 5
+_GRACE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Baseline:
+    passed: dict[TestId, Result]
+    flaky: set[TestId]
+    timeout: float  # for one mutant's tests
+
+
+def take_baseline(scheduler: Scheduler, suites: Sequence[TestId], timeout: float | None) -> Baseline:
+    shards = [shard for start in range(scheduler.jobs) if (shard := suites[start :: scheduler.jobs])]
+    results: dict[TestId, Result] = {}
+    for run in scheduler.run(Trial(None, shard) for shard in shards):
+        results.update(_sound(run).results)
+    results = dict(sorted(results.items()))
+    failed = [test for test, result in results.items() if result.outcome is Outcome.FAILED]
+    groups = grouped(failed, lambda test: (test.file, test.suite)).values()
+    red = [
+        test for still in scheduler.gather(still_failing(None, group) for group in groups) for test in still
+    ]
+    if red:
+        listed = "".join(f"\n  {test}: {results[test].reason}" for test in red[:10])
+        raise BaselineError(
+            f"{len(red)} of {len(results)} tests fail with no mutant on:{listed}",
+            "Fix them, or leave them out with the test tool's own filters after `--`.",
+        )
+    passed = {test: result for test, result in results.items() if result.outcome is Outcome.PASSED}
+    if not passed:
+        raise no_tests()
+    seconds = sum(result.seconds for result in results.values())
+    if timeout is not None and timeout < seconds:
+        raise BaselineError(
+            f"the tests take {seconds:.2g} s with no mutant on, "
+            f"so a timeout of {timeout:g} s would pass for a kill",
+            "Raise --timeout, or leave it out.",
+        )
+    return Baseline(passed, set(failed), timeout or _SLOWDOWN * seconds + _GRACE_SECONDS)
+
+
+def no_tests() -> BaselineError:
+    return BaselineError("no test matches, or every test is skipped", "Write a test, or check the filters.")
+
+
+def still_failing(program: Program, tests: Sequence[TestId]) -> Procedure[list[TestId]]:
+    """Try failed tests again. Those that pass even once are flaky."""
+    for attempt in range(1, _RETRIES + 1):
+        if tests:
+            results = (yield Trial(program, tests, reseed=attempt)).results
+            tests = [t for t in tests if t not in results or results[t].outcome is not Outcome.PASSED]
+    return list(tests)
+
+
+def _sound(run: Run) -> Run:
+    if run.problem:
+        verb = "build" if run.problem is Problem.COMPILER else "run its tests"
+        raise BaselineError(f"the unmutated project does not {verb}:\n{run.log}", "Fix that, then run again.")
+    return run

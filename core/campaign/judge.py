@@ -1,0 +1,153 @@
+"""Reaches a verdict on one mutant: on the switched build where that is faithful, else on a rebuild."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from core.campaign.baseline import Baseline
+from core.campaign.protocol import Outcome, Problem, Program, Result, Run, Runner, TestId, Trial
+from core.campaign.reach import Reach, Trust
+from core.campaign.scheduler import Procedure
+from core.campaign.selection import Selector
+from core.campaign.verdict import Status, Verdict
+from core.mutation import switch
+from core.mutation.mutant import Mutant
+
+_FIRST_WAVE_SECONDS = 0.01
+_UNSHARED_WAVE_SECONDS = 0.2  # about what starting the tool costs
+_WAVE_GROWTH = 4
+_STATUS_OF = {
+    Problem.TIMEOUT: Status.TIMEOUT,
+    Problem.COMPILER: Status.COMPILE_ERROR,
+    Problem.TOOLING: Status.RUNTIME_ERROR,
+}
+
+
+class RebuildJudge:
+    """The reference: edit one copy, build it, run every test."""
+
+    def __init__(self, runner: Runner, baseline: Baseline) -> None:
+        self._runner = runner
+        self._baseline = baseline
+
+    def judge(self, mutant: Mutant) -> Procedure[Verdict]:
+        return self._on_rebuild(mutant, list(self._baseline.passed))
+
+    def _on_rebuild(
+        self, mutant: Mutant, tests: Sequence[TestId], *, lean: bool = False
+    ) -> Procedure[Verdict]:
+        source = mutant.mutated()
+        done: list[TestId] = []
+        while remaining := self._usable(tests, done):
+            trial = Trial(source, remaining, self._baseline.timeout, stop_early=True, lean=lean)
+            run = yield from _retrying(trial)
+            if run.problem:
+                return Verdict(_STATUS_OF[run.problem], rebuilt=True, log=run.log)
+            done += run.results
+            if kill := (yield from self._credible_kill(trial, run.results.items(), None)):
+                return replace(kill, tests_run=done, rebuilt=True)
+        return Verdict(Status.SURVIVED, tests_run=done, rebuilt=True)
+
+    def _usable(self, tests: Iterable[TestId], done: Iterable[TestId] = ()) -> list[TestId]:
+        unusable = self._baseline.flaky.union(done)
+        return [test for test in tests if test not in unusable]
+
+    def _credible_kill(
+        self, trial: Trial, results: Iterable[tuple[TestId, Result]], unmutated: Program
+    ) -> Procedure[Verdict | None]:
+        """The first failure that the mutant caused. A test that also fails without it is flaky."""
+        for test, result in results:
+            if result.outcome is not Outcome.FAILED or test in self._baseline.flaky:
+                continue
+            again = replace(trial, tests=[test], expected_seconds=0, counterexample=result.counterexample)
+            checks = []
+            uses_outside = self._runner.footprint(test).uses_outside
+            if result.counterexample or uses_outside:
+                checks.append((replace(again, program=unmutated, lean=False), Outcome.PASSED))
+            if uses_outside:
+                checks.append((again, Outcome.FAILED))
+            for check, expected in checks:
+                run = yield from _retrying(check)
+                if run.problem:
+                    return Verdict(Status.RUNTIME_ERROR, log=run.log)
+                if run.results[test].outcome is not expected:
+                    self._baseline.flaky.add(test)
+                    break
+            else:
+                return Verdict(Status.KILLED, test, result.reason, result.counterexample)
+        return None
+
+
+class SwitchJudge(RebuildJudge):
+    def __init__(
+        self, runner: Runner, baseline: Baseline, selector: Selector, numbers: dict[Mutant, int]
+    ) -> None:
+        super().__init__(runner, baseline)
+        self._selector = selector
+        self._numbers = numbers
+
+    def judge(self, mutant: Mutant) -> Procedure[Verdict]:
+        plan = self._selector.plan(mutant)
+        switchable = [r for r in plan.tests if r.trust is not Trust.NONE and mutant in self._numbers]
+        verdict, suspects = yield from self._on_switched(mutant, switchable)
+        if verdict.status is Status.SURVIVED:
+            unsettled = self._usable(
+                (r.test for r in self._selector.ranked(mutant, plan.tests)), verdict.tests_run
+            )
+            # Building only the likeliest killers is much quicker than building all that import the file.
+            likeliest = self._lean(plan.tests, suspects or unsettled)
+            for tests, lean in (likeliest, True), (unsettled, False):
+                if verdict.status is Status.SURVIVED and (tests := self._usable(tests, verdict.tests_run)):
+                    rebuilt = yield from self._on_rebuild(mutant, tests, lean=lean)
+                    verdict = replace(rebuilt, tests_run=[*verdict.tests_run, *rebuilt.tests_run])
+        if verdict.killer:
+            self._selector.remember_kill(mutant, verdict.killer)
+        if verdict.status is Status.SURVIVED and not plan.is_covered:
+            return replace(verdict, status=Status.NO_COVERAGE)
+        return verdict
+
+    def _on_switched(self, mutant: Mutant, tests: Sequence[Reach]) -> Procedure[tuple[Verdict, list[TestId]]]:
+        """Also returns the tests that may have killed it, for a rebuild to settle."""
+        done: list[TestId] = []
+        suspects: list[TestId] = []
+        seconds = _FIRST_WAVE_SECONDS
+        while not suspects and (usable := set(self._usable((reach.test for reach in tests), done))):
+            waiting = self._selector.ranked(mutant, [reach for reach in tests if reach.test in usable])
+            trial = self._wave(self._numbers[mutant], waiting, seconds)
+            if self._runner.sharing_key(trial) is None and seconds < _UNSHARED_WAVE_SECONDS:
+                seconds = _UNSHARED_WAVE_SECONDS
+                continue
+            run = yield trial
+            if run.problem or not run.results:
+                return Verdict(Status.SURVIVED, tests_run=done), list(trial.tests)
+            shaky = {reach.test for reach in waiting if reach.trust is Trust.PASSES_ONLY}
+            for test, result in run.results.items():
+                is_suspect = result.short_of_gas or (test in shaky and result.outcome is Outcome.FAILED)
+                (suspects if is_suspect else done).append(test)
+            settled = [(test, result) for test, result in run.results.items() if test not in suspects]
+            if kill := (yield from self._credible_kill(trial, settled, switch.OFF)):
+                return replace(kill, tests_run=done), []
+            seconds *= _WAVE_GROWTH
+        return Verdict(Status.SURVIVED, tests_run=done), suspects
+
+    def _wave(self, number: int, ranked: Sequence[Reach], seconds: float) -> Trial:
+        """The best test, and as many more of its kind as fit in the time."""
+        wave, total = [ranked[0].test], ranked[0].seconds
+        for reach in ranked[1:]:
+            if reach.inputs is ranked[0].inputs and total + reach.seconds <= seconds:
+                wave.append(reach.test)
+                total += reach.seconds
+        return Trial(number, wave, self._baseline.timeout, total, stop_early=True)
+
+    @staticmethod
+    def _lean(reaches: Sequence[Reach], ranked: Sequence[TestId]) -> list[TestId]:
+        # Removing its neighbours could change how a test is optimised, which some can tell.
+        robust = {reach.test for reach in reaches if reach.trust is Trust.FULL}
+        candidates = [test for test in ranked if test in robust]
+        return [test for test in candidates if test.file == candidates[0].file][:8]
+
+
+def _retrying(trial: Trial) -> Procedure[Run]:
+    run = yield trial
+    if run.problem is Problem.TOOLING:
+        run = yield trial
+    return run

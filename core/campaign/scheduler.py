@@ -1,0 +1,134 @@
+"""Runs many small procedures over a few workers, putting their trials together where they can share.
+
+A procedure is a generator that yields a Trial and is sent its Run. It reads as straight-line code,
+and only one advances at a time, so procedures need no locks.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
+
+from core import process
+from core.campaign.protocol import Run, Runner, Trial, Worker
+
+Value = TypeVar("Value")
+Procedure = Generator[Trial, Run, Value]
+
+_BATCH_TRIALS = 64
+_BATCH_SECONDS = 2.0
+
+
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool whose programs are ended, not waited for, if the block fails or is interrupted."""
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield pool
+        except BaseException:
+            with process.stopping_all():
+                pool.shutdown(cancel_futures=True)
+            raise
+
+
+class _Waiting(NamedTuple):
+    procedure: Procedure[None]
+    trial: Trial
+    key: Hashable | None
+
+
+class Scheduler:
+    def __init__(self, runner: Runner, jobs: int) -> None:
+        self.jobs = jobs
+        self._runner = runner
+        self._workers = [runner.new_worker() for _ in range(jobs)]
+        self._changed = threading.Condition()
+        self._unstarted: Iterator[Procedure[None]] = iter(())
+        self._ready: deque[_Waiting] = deque()
+        self._busy = 0
+        self._failed = False
+
+    def gather(self, procedures: Iterable[Procedure[Value]]) -> list[Value]:
+        values: dict[int, Value] = {}
+
+        def storing(index: int, procedure: Procedure[Value]) -> Procedure[None]:
+            values[index] = yield from procedure
+
+        self._unstarted = (storing(index, procedure) for index, procedure in enumerate(procedures))
+        with threads(self.jobs) as pool:
+            serving = [pool.submit(self._serve, worker) for worker in self._workers]
+            for ended in wait(serving, return_when=FIRST_EXCEPTION).done:
+                ended.result()
+        return [values[index] for index in sorted(values)]
+
+    def run(self, trials: Iterable[Trial]) -> list[Run]:
+        return self.gather(map(_only, trials))
+
+    def _serve(self, worker: Worker) -> None:
+        try:
+            while batch := self._take():
+                runs = _isolating_problems(worker, [waiting.trial for waiting in batch])
+                with self._changed:
+                    self._busy -= 1
+                    for waiting, run in zip(batch, runs, strict=True):
+                        self._advance(waiting.procedure, run)
+                    self._changed.notify_all()
+        except BaseException:
+            with self._changed:
+                self._failed = True
+                self._changed.notify_all()
+            raise
+
+    def _take(self) -> list[_Waiting]:
+        with self._changed:
+            while not self._failed:
+                # Start procedures late, so that each can use what the ones before it learned.
+                while self._wants_more() and (procedure := next(self._unstarted, None)):
+                    self._advance(procedure, None)
+                if self._ready:
+                    self._busy += 1
+                    return self._batch()
+                if not self._busy:
+                    break
+                self._changed.wait()
+        return []
+
+    def _wants_more(self) -> bool:
+        return not self._ready or (self._ready[0].key is not None and len(self._ready) < 2 * _BATCH_TRIALS)
+
+    def _batch(self) -> list[_Waiting]:
+        batch = [self._ready.popleft()]
+        alike = [
+            waiting for waiting in self._ready if batch[0].key is not None and waiting.key == batch[0].key
+        ]
+        # Leave the other workers their share, but not one smaller than the cost of starting the tool.
+        fair_share = sum(waiting.trial.expected_seconds for waiting in self._ready) / self.jobs
+        seconds_left = min(_BATCH_SECONDS, max(fair_share, 0.3)) - batch[0].trial.expected_seconds
+        for waiting in alike[: _BATCH_TRIALS - 1]:
+            if waiting.trial.expected_seconds <= seconds_left:
+                seconds_left -= waiting.trial.expected_seconds
+                self._ready.remove(waiting)
+                batch.append(waiting)
+        return batch
+
+    def _advance(self, procedure: Procedure[None], run: Run | None) -> None:
+        try:
+            trial = next(procedure) if run is None else procedure.send(run)
+        except StopIteration:
+            return
+        self._ready.append(_Waiting(procedure, trial, self._runner.sharing_key(trial)))
+
+
+def _only(trial: Trial) -> Procedure[Run]:
+    return (yield trial)
+
+
+def _isolating_problems(worker: Worker, trials: Sequence[Trial]) -> list[Run]:
+    """One trial's crash or timeout must not be charged to those that shared its process."""
+    runs = worker.run(trials)
+    if len(trials) == 1 or not any(run.problem for run in runs):
+        return runs
+    half = len(trials) // 2
+    return _isolating_problems(worker, trials[:half]) + _isolating_problems(worker, trials[half:])

@@ -1,0 +1,60 @@
+"""Chooses the tests for a mutant, and the order most likely to kill it cheaply."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+from core.campaign.protocol import Inputs, TestId
+from core.campaign.reach import Reach
+from core.mutation.mutant import Mutant
+
+
+@dataclass(frozen=True)
+class Plan:
+    tests: Sequence[Reach]
+    is_covered: bool  # false if the tests can only look at the mutated code, not run it
+
+
+class Selector:
+    def __init__(self, reaches: Sequence[Reach], probes: Mapping[Mutant, int]) -> None:
+        self._reaches = reaches
+        self._probes = probes
+        self._plans: dict[Hashable, Plan] = {}
+        self._kills: dict[Hashable, Counter[TestId]] = defaultdict(Counter)
+
+    def plan(self, mutant: Mutant) -> Plan:
+        key = self._probes.get(mutant), mutant.home
+        if key not in self._plans:
+            runners = {reach.test for reach in self._reaches if self._may_run(reach, mutant)}
+            tests = [r for r in self._reaches if r.test in runners or _may_notice(r, mutant)]
+            self._plans[key] = Plan(tests, bool(runners))
+        return self._plans[key]
+
+    def ranked(self, mutant: Mutant, tests: Sequence[Reach]) -> list[Reach]:
+        probe = self._probes.get(mutant)
+        on_same_line, in_same_function = self._kills[mutant.place], self._kills[mutant.home]
+
+        def cost_per_kill(reach: Reach) -> float:
+            odds = 1 + 30 * on_same_line[reach.test] + 5 * in_same_function[reach.test]
+            return (reach.seconds + 0.001) / odds * (1 if probe is None or probe in reach.probes else 20)
+
+        return sorted(tests, key=cost_per_kill)
+
+    def remember_kill(self, mutant: Mutant, test: TestId) -> None:
+        self._kills[mutant.place][test] += 1
+        self._kills[mutant.home][test] += 1
+
+    def _may_run(self, reach: Reach, mutant: Mutant) -> bool:
+        probe = self._probes.get(mutant)
+        if probe in reach.probes:
+            return True
+        if probe is None or reach.inputs is Inputs.RANDOM_CALLS:
+            return mutant.source.path in reach.footprint.files
+        is_sample = reach.inputs is Inputs.RANDOM or not reach.is_complete or reach.footprint.uses_outside
+        return is_sample and mutant.home.routine in reach.footprint.routines
+
+
+def _may_notice(reach: Reach, mutant: Mutant) -> bool:
+    """A test that could not be followed to its end may depend on any code that it can load."""
+    only_counts_gas = reach.footprint.measures_gas and not reach.footprint.inspects_code
+    return not (reach.is_complete or only_counts_gas) and mutant.source.path in reach.footprint.files

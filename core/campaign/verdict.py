@@ -1,0 +1,57 @@
+"""What a campaign found."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from core.campaign.protocol import TestId
+from core.mutation.mutant import Mutant
+
+
+class Status(StrEnum):
+    """The statuses of the mutation-testing report schema."""
+
+    KILLED = "Killed"
+    TIMEOUT = "Timeout"
+    SURVIVED = "Survived"
+    NO_COVERAGE = "NoCoverage"
+    COMPILE_ERROR = "CompileError"
+    RUNTIME_ERROR = "RuntimeError"
+    IGNORED = "Ignored"
+    PENDING = "Pending"
+
+
+DETECTED = (Status.KILLED, Status.TIMEOUT)
+UNDETECTED = (Status.SURVIVED, Status.NO_COVERAGE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    killer: TestId | None = None
+    reason: str = ""
+    counterexample: str = ""
+    tests_run: Sequence[TestId] = ()
+    rebuilt: bool = False
+    log: str = ""
+
+
+@dataclass
+class Findings:
+    """Filled in as a campaign goes, so it can be reported at any moment."""
+
+    verdicts: dict[Mutant, Verdict] = field(default_factory=dict)
+    tests: list[TestId] = field(default_factory=list)
+    flaky: set[TestId] = field(default_factory=set)
+    seconds: dict[str, float] = field(default_factory=dict)  # per stage
+
+
+def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:
+    return Counter(verdict.status for verdict in verdicts)
+
+
+def score(counts: Counter[Status]) -> float | None:
+    """The percentage detected. Errors, ignored and pending mutants do not count."""
+    detected, undetected = (sum(counts[status] for status in group) for group in (DETECTED, UNDETECTED))
+    return 100 * detected / (detected + undetected) if detected + undetected else None

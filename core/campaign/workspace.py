@@ -1,0 +1,149 @@
+"""Private copies of a project, so that nothing a campaign or a mutant does reaches the user's files."""
+
+import fcntl
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import UnderstudyError
+
+_PREFIX = "understudy-work-"
+MAX_FILES = 500_000
+MAX_BYTES = 8_000_000_000
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. Those that killed runs left behind, which nobody holds a lock on, go first."""
+    parent = Path(tempfile.gettempdir()).resolve()
+    for lock in parent.glob(f"{_PREFIX}*/lock"):
+        with suppress(OSError), lock.open() as held:
+            fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True) as name,
+        Path(name, "locking").open("w") as held,
+    ):
+        fcntl.flock(held, fcntl.LOCK_EX)
+        Path(name, "locking").rename(Path(name, "lock"))  # never visible unlocked
+        yield Path(name)
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """Files at their own absolute paths under `top`, so that `../sibling` and symlinks still resolve."""
+
+    top: Path
+
+    def at(self, real: Path) -> Path:
+        return self.top / Path(os.path.normpath(real)).relative_to("/")
+
+    def as_real(self, text: str) -> str:
+        """A tool's output, with the user's own paths in it."""
+        return text.replace(str(self.top), "")
+
+    def take(self, paths: Iterable[Path], skip: Callable[[Path], bool], keep: Callable[[Path], bool]) -> None:
+        """Copy in what `keep` accepts, from the real paths and all below them that `skip` does not cut off.
+
+        What a symlink points to is copied too, and the link points at the copy.
+        """
+        for real, mode in _survey(paths, skip, keep):
+            copy = self.at(real)
+            if os.path.lexists(copy):
+                continue
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if stat.S_ISDIR(mode):
+                copy.mkdir()
+            elif stat.S_ISLNK(mode):
+                target = Path(os.path.realpath(real))
+                copy.symlink_to(target if _is_program(target) else os.path.relpath(target, real.parent))
+            else:
+                shutil.copyfile(real, copy)
+                copy.chmod(mode | stat.S_IWUSR)
+
+    def clone(self, top: Path, private: Sequence[Path]) -> "Mirror":
+        """Only what lies under the real paths `private` gets a copy of its own; the rest is hard-linked."""
+        prefixes = tuple(f"{self.at(path)}/" for path in private)
+
+        def copy(source: str, destination: str) -> None:
+            is_private = f"{source}/".startswith(prefixes) and "/node_modules/" not in source
+            (shutil.copy2 if is_private else os.link)(source, destination)
+
+        shutil.copytree(self.top, top, symlinks=True, copy_function=copy)
+        return Mirror(top)
+
+    def write(self, real: Path, text: str) -> None:
+        """Replace a file without touching the other mirrors that are hard-linked to it."""
+        copy = self.at(real).resolve()
+        copy.unlink()
+        copy.write_bytes(text.encode())
+
+    def reset(self, paths: Iterable[Path], origin: "Mirror") -> None:
+        """Undo every change under the real `paths` since this was cloned from `origin`."""
+        for path in paths:
+            _restore(self.at(path), origin.at(path))
+
+
+def _survey(
+    paths: Iterable[Path], skip: Callable[[Path], bool], keep: Callable[[Path], bool]
+) -> list[tuple[Path, int]]:
+    """What to copy, with its mode. Nothing is copied before the size is known to be within the limit."""
+    normal = (Path(os.path.normpath(path)) for path in paths)
+    pending = [next((up for up in reversed(path.parents) if up.is_symlink()), path) for path in normal]
+    seen, found, size = set(), [], 0
+    while pending:
+        path = pending.pop()
+        if path in seen or not os.path.lexists(path) or path.name.startswith(_PREFIX) or skip(path):
+            continue
+        seen.add(path)
+        status = path.lstat()
+        if stat.S_ISDIR(status.st_mode):
+            pending += path.iterdir()
+        is_link = stat.S_ISLNK(status.st_mode)
+        if (is_link and path.is_dir()) or (keep(path) and (is_link or path.is_dir() or path.is_file())):
+            found.append((path, status.st_mode))
+            size += status.st_size
+            if is_link and not _is_program(target := Path(os.path.realpath(path))):
+                pending.append(target)
+        if len(seen) > MAX_FILES or size > MAX_BYTES:
+            raise UnderstudyError(
+                f"the files to copy pass {MAX_FILES:,} files or {MAX_BYTES // 10**9} GB, at {path}",
+                "Remove the link or setting that brings in that folder.",
+            )
+    return found
+
+
+def _is_program(path: Path) -> bool:
+    """An installed program, such as a virtual environment's Python, works only where it is."""
+    return path.parent.name == "bin" and path.is_file() and os.access(path, os.X_OK)
+
+
+def _restore(copy: Path, original: Path) -> None:
+    now, then = _signature(copy), _signature(original)
+    if now == then == "folder":
+        for name in {*os.listdir(copy), *os.listdir(original)} - {"node_modules"}:  # noqa: PTH208
+            _restore(copy / name, original / name)
+    elif now != then:
+        if now == "folder":
+            shutil.rmtree(copy)
+        else:
+            copy.unlink(missing_ok=True)
+        if then == "folder":
+            shutil.copytree(original, copy, symlinks=True)
+        elif then:
+            shutil.copy2(original, copy, follow_symlinks=False)
+
+
+def _signature(path: Path) -> object:
+    try:
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return path.readlink()
+    return "folder" if stat.S_ISDIR(status.st_mode) else (status.st_size, status.st_mtime_ns, status.st_mode)
