@@ -1,6 +1,6 @@
 """The terminal: results go to stdout; notes, progress and errors go to stderr."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -10,6 +10,15 @@ from rich.text import Text
 # No markup: users' paths and code are full of brackets.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+if not out.is_terminal:
+    out.width = 1000  # so that a table in a log is not squeezed
+
+_DIFF_STYLES = {"-": "red", "+": "green", "@": "cyan"}
+
+
+def diff(lines: Iterable[str], indent: str = "") -> None:
+    for line in lines:
+        out.print(indent + line, style=_DIFF_STYLES.get(line[:1], "dim"))
 
 
 def note(message: str) -> None:

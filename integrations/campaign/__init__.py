@@ -1,0 +1,1 @@
+"""The `mutate` command that every test tool shares."""

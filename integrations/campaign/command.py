@@ -1,0 +1,79 @@
+"""The flags of `mutate`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+_TOOL_ARGUMENTS = "understudy.tool_arguments"
+_NAMES = "Repeat the flag, or separate names with commas."
+
+
+class _SplitAtDashes(TyperCommand):
+    """Keeps what follows `--` apart from our own paths."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else len(args)
+        ctx.meta[_TOOL_ARGUMENTS] = args[cut + 1 :]
+        return super().parse_args(ctx, args[:cut])
+
+
+def split_names(values: list[str] | None) -> list[str]:
+    return [name for value in values or () for name in value.replace(",", " ").split()]
+
+
+def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) -> None:
+    @app.command(
+        cls=_SplitAtDashes,
+        help=f"Show which mutants survive `{test_command}`. Its own arguments go after `--`.",
+    )
+    def mutate(
+        context: typer.Context,
+        paths: Annotated[
+            list[Path] | None, Argument(help="Files or folders. Default: the project's own sources.")
+        ] = None,
+        contract: Annotated[
+            list[str] | None, Option(metavar="NAME", help=f"Only these contracts. {_NAMES}")
+        ] = None,
+        functions: Annotated[
+            list[str] | None, Option(metavar="NAME", help="Only these functions or modifiers.")
+        ] = None,
+        mutations: Annotated[list[str] | None, Option(metavar="NAME", help="Only these operators.")] = None,
+        num_mutants: Annotated[
+            int | None, Option("--num-mutants", "-n", help="A random sample of this size.")
+        ] = None,
+        seed: Annotated[int | None, Option("--seed", "-s", help="Chooses the sample. Default: 0.")] = None,
+        only_list: Annotated[bool, Option("--list", help="Show the mutants and run nothing.")] = False,
+        root: Annotated[Path | None, Option(help="The project's folder. Default: found from here.")] = None,
+        outdir: Annotated[
+            Path | None, Option("--outdir", "-o", help="Default: understudy-out in the root.")
+        ] = None,
+        jobs: Annotated[int | None, Option(help="Workers. Default: one per core.")] = None,
+        timeout: Annotated[
+            float | None, Option(help="Seconds for a mutant's tests. Default: from the baseline.")
+        ] = None,
+        strategy: Annotated[
+            str | None, Option(metavar="switch|rebuild", help="Compile once (default), or per mutant.")
+        ] = None,
+        verify: Annotated[int | None, Option(metavar="N", help="Recheck N verdicts by rebuilding.")] = None,
+    ) -> None:
+        from integrations.campaign.mutate import mutate_project
+
+        flags = {
+            "paths": [path.absolute() for path in paths or ()],
+            "contracts": split_names(contract),
+            "functions": split_names(functions),
+            "mutations": split_names(mutations),
+            "num_mutants": num_mutants,
+            "seed": seed,
+            "outdir": outdir and outdir.absolute(),
+            "jobs": jobs,
+            "timeout": timeout,
+            "strategy": strategy,
+            "verify": verify,
+            "test_args": context.meta[_TOOL_ARGUMENTS],
+        }
+        mutate_project(import_module(tool_module), root, flags, only_list=only_list)

@@ -1,0 +1,74 @@
+"""Our own settings: flags, over `[external.understudy]` in foundry.toml, over understudy.toml."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from core.campaign.campaign import Strategy
+from core.errors import UnderstudyError, unknown_name
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    paths: list[Path] = []
+    contracts: list[str] = []
+    functions: list[str] = []
+    mutations: list[str] = []
+    num_mutants: PositiveInt | None = None
+    seed: int = 0
+    jobs: int = Field(default_factory=_cores, gt=0, le=1024)
+    timeout: PositiveFloat | None = Field(None, allow_inf_nan=False)
+    strategy: Strategy = Strategy.SWITCH
+    verify: int = Field(0, ge=0)
+    outdir: Path = Path("understudy-out")
+    test_args: list[str] = []
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomli.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+    except (tomli.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UnderstudyError(f"{file}: {error}", "Correct the file; it must be TOML, in UTF-8.") from error
+
+
+def load_settings(root: Path, flags: Mapping[str, Any]) -> Settings:
+    """Paths in a file count from the root. Those in `flags` must be absolute already."""
+    layers = {
+        "understudy.toml": read_toml(root / "understudy.toml"),
+        "[external.understudy] in foundry.toml": read_toml(root / "foundry.toml")
+        .get("external", {})
+        .get("understudy", {}),
+        "the command line": {
+            name: value for name, value in flags.items() if value is not None and value != []
+        },
+    }
+    merged: dict[str, Any] = {}
+    for where, layer in layers.items():
+        if not isinstance(layer, dict):
+            raise UnderstudyError(f"{where} is not a table", "Write the settings under that heading.")
+        merged |= _checked({key.replace("-", "_"): value for key, value in layer.items()}, where)
+    settings = Settings(**merged)
+    return settings.model_copy(
+        update={"paths": [root / p for p in settings.paths], "outdir": root / settings.outdir}
+    )
+
+
+def _checked(layer: dict[str, Any], where: str) -> dict[str, Any]:
+    try:
+        Settings.model_validate(layer)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            raise unknown_name("setting", name, Settings.model_fields, where) from error
+        raise UnderstudyError(f"{where}: {name} is {problem['input']!r}", f"{problem['msg']}.") from error
+    return layer

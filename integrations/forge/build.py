@@ -1,0 +1,64 @@
+"""What forge leaves after a build: its cache file, and the artifacts that the cache lists."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from core.campaign.protocol import TestId
+from core.campaign.workspace import Mirror
+from core.solidity.solc import Diagnostic
+from integrations.forge.project import ForgeProject
+
+_ERROR = re.compile(r"^Error\b.*?(?=^Error\b|^Warning\b|\Z)", re.MULTILINE | re.DOTALL)
+_LOCATION = re.compile(r"--> (.+?):(\d+):(\d+):")
+
+
+class Artifact(NamedTuple):
+    unit: str  # forge's name for the source file
+    contract: str
+    version: str
+    profile: str
+    entry: dict[str, str]
+    file: Path
+
+
+class Build:
+    def __init__(self, project: ForgeProject, mirror: Mirror) -> None:
+        self.mirror = mirror
+        self.out = mirror.at(project.layout.out)
+        self.cache_file = mirror.at(project.layout.cache) / "solidity-files-cache.json"
+        self.cache: dict[str, Any] = json.loads(self.cache_file.read_bytes())
+        self.names = {unit: project.name_of(unit, mirror) for unit in self.cache["files"]}
+
+    def artifacts(self) -> Iterator[Artifact]:
+        for unit, file in self.cache["files"].items():
+            for contract, versions in file["artifacts"].items():
+                for version, profiles in versions.items():
+                    for profile, entry in profiles.items():
+                        yield Artifact(unit, contract, version, profile, entry, self.out / entry["path"])
+
+    @cached_property
+    def suites(self) -> dict[TestId, Artifact]:
+        """Every contract, under the name that it would have as a suite: forge takes that from the file."""
+        return {TestId(self.names[a.unit], a.file.stem): a for a in self.artifacts()}
+
+    @cached_property
+    def imports(self) -> dict[str, list[str]]:
+        files = self.cache["files"]
+        return {
+            self.names[unit]: [self.names[i] for i in files[unit]["imports"] if i in files] for unit in files
+        }
+
+
+def compile_errors(output: str, project: ForgeProject, mirror: Mirror) -> list[Diagnostic]:
+    """The errors in the output of a failed `forge build`."""
+    errors = []
+    for message in _ERROR.findall(output):
+        if found := _LOCATION.search(message):
+            lines = (mirror.at(project.layout.root) / found[1]).read_bytes().split(b"\n")[: int(found[2]) - 1]
+            offset = sum(len(line) + 1 for line in lines) + int(found[3]) - 1
+            errors.append(Diagnostic(message, project.name_of(found[1], mirror), offset))
+    return errors or [Diagnostic(output)]

@@ -1,0 +1,100 @@
+"""forge's settings, as `forge config` resolves them. Its answer can hold keys, so it is never kept whole."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from core import process
+from core.errors import UnderstudyError
+from integrations.forge.arguments import ForgeArguments
+
+
+class Fuzzing(BaseModel):
+    runs: int
+    seed: str | None = None
+    corpus_dir: str | None = None
+    failure_persist_dir: str | None = None
+
+
+class Permission(BaseModel):
+    access: str | bool
+    path: str
+
+    @property
+    def can_write(self) -> bool:
+        return self.access in (True, "write", "read-write")
+
+
+class ForgeConfig(BaseModel):
+    src: str
+    test: str
+    script: str
+    out: str
+    cache_path: str
+    libs: list[str]
+    remappings: list[str]
+    allow_paths: list[str]
+    include_paths: list[str]
+    solc: str | None
+    offline: bool
+    ffi: bool
+    fs_permissions: list[Permission]
+    fuzz: Fuzzing
+    invariant: Fuzzing
+    gas_limit: int
+    block_gas_limit: int | None
+    code_size_limit: int | None
+    eth_rpc_url: str | None = Field(None, repr=False)
+    etherscan_api_key: str | None = Field(None, repr=False)
+
+
+def find_forge() -> Path:
+    found = shutil.which("forge")
+    if not found:
+        raise UnderstudyError("forge is not on PATH", "Install Foundry: see https://getfoundry.sh")
+    # npm's launcher starts Node on every call; the binary that it would start lies beside it.
+    launcher = Path(found).resolve()
+    natives = launcher.parent.parent.glob("forge-*/bin/forge") if launcher.suffix == ".mjs" else ()
+    return next(iter(natives), Path(found).absolute())
+
+
+def find_root(given: Path | None) -> Path:
+    start = (given or Path.cwd()).resolve()
+    for folder in [start] if given else [start, *start.parents]:
+        if (folder / "foundry.toml").is_file():
+            return folder
+    raise UnderstudyError(
+        f"no foundry.toml in {start}{'' if given else ' or above it'}",
+        "Run this in a Foundry project, or name its folder with --root.",
+    )
+
+
+def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConfig:
+    command = [str(forge), "config", "--json", "--root", str(root), *arguments.for_config]
+    answer = process.run(command, cwd=root, env=os.environ | arguments.variables)
+    hint = "Run `forge config` there to see the same error."
+    if answer.returncode:
+        raise UnderstudyError(f"forge cannot read the settings in {root}:\n{answer.stderr.strip()}", hint)
+    try:
+        return ForgeConfig.model_validate_json(answer.stdout)
+    except ValidationError as error:
+        fields = ", ".join(".".join(map(str, problem["loc"])) for problem in error.errors())
+        raise UnderstudyError(
+            f"unexpected answer from `forge config`: {fields}", "Use forge 1.7 or later."
+        ) from None
+
+
+def extended_files(document: dict[str, Any]) -> list[str]:
+    """The other TOML files that a foundry.toml builds on."""
+    bases = (profile.get("extends") for profile in document.get("profile", {}).values())
+    return [base if isinstance(base, str) else base["path"] for base in bases if base]
+
+
+def secrets(root: Path, config: ForgeConfig) -> list[str]:
+    dotenv = (root / ".env").read_text(errors="replace") if (root / ".env").is_file() else ""
+    values = re.findall(r"""^[^#=\n]+=\s*["']?([^"'\s]+)""", dotenv, re.MULTILINE)
+    return [*values, config.eth_rpc_url or "", config.etherscan_api_key or ""]

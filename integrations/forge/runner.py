@@ -1,0 +1,104 @@
+"""forge, as the Runner of a campaign."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from core.campaign.protocol import Footprint, Inputs, Run, TestId, Trial
+from core.mutation import switch
+from core.solidity.mentions import Routine
+from core.solidity.solc import Diagnostic
+from core.solidity.source import Source
+from integrations.forge.build import Build, compile_errors
+from integrations.forge.plain import PlainBuild
+from integrations.forge.project import ForgeProject
+from integrations.forge.rebuilt import RebuiltCopy
+from integrations.forge.switched import SwitchedCopy
+from integrations.forge.testing import suite_of
+
+
+class Manner(NamedTuple):
+    """What trials in one forge process must have in common."""
+
+    capped: bool
+    replays: bool
+    reseed: int
+
+
+class ForgeRunner:
+    def __init__(self, project: ForgeProject) -> None:
+        self.project = project
+        self.plain: PlainBuild
+        self.switched_mirror = project.snapshot.clone(project.scratch / "switched", ())
+        self.mutated: Sequence[str] = ()
+        self._worker_numbers = count()
+        self._links_libraries = cache(self._has_link_references)
+
+    def build(self) -> list[TestId]:
+        self.plain = PlainBuild(self.project)
+        return self.plain.suites
+
+    def build_switched(self, sources: Sequence[Source]) -> list[Diagnostic]:
+        project, mirror = self.project, self.switched_mirror
+        for source in (*map(project.read, self.mutated), *sources):
+            mirror.write(project.layout.path(source.path), source.text)
+        self.mutated = [source.path for source in sources]
+        built = project.build(mirror)
+        return compile_errors(built.output, project, mirror) if built.returncode else []
+
+    def canaries(self) -> list[TestId]:
+        suites = Build(self.project, self.switched_mirror).suites
+        return [
+            suite._replace(name=switch.CANARY_TEST)
+            for suite in suites
+            if suite.suite.startswith(switch.CANARY_SUITE)
+        ]
+
+    def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
+        return self.plain.footprints.of(test, frozenset(seen)) if seen else self.plain.footprints.of(test)
+
+    def sharing_key(self, trial: Trial) -> Manner | None:
+        if not isinstance(trial.program, int) or trial.program == switch.PROBE:
+            return None
+        if not all(map(self._is_self_contained, trial.tests)):
+            return None
+        return Manner(self.can_cap_gas(trial), bool(trial.counterexample), trial.reseed)
+
+    def can_cap_gas(self, trial: Trial) -> bool:
+        return trial.program not in (switch.OFF, switch.PROBE, switch.CANARY) and all(
+            self.plain.facts[test].inputs is Inputs.FIXED and not self.plain.footprints.of(test).reads_gas
+            for test in trial.tests
+        )
+
+    def new_worker(self) -> "ForgeWorker":
+        return ForgeWorker(self, self.project.scratch / f"worker-{next(self._worker_numbers)}")
+
+    def _is_self_contained(self, test: TestId) -> bool:
+        """Whether all the code that a test runs is in its own artifact, and it leaves no trace outside."""
+        facts = self.plain.facts.get(test)
+        # An invariant test recognises its targets by comparing them with the real artifacts.
+        if facts is None or facts.inputs is Inputs.RANDOM_CALLS or self.plain.may_write(test):
+            return False
+        return not (self.plain.footprints.of(test).loads_artifacts or self._links_libraries(suite_of(test)))
+
+    def _has_link_references(self, suite: TestId) -> bool:
+        return b"__$" in self.plain.build.suites[suite].file.read_bytes()
+
+
+class ForgeWorker:
+    def __init__(self, runner: ForgeRunner, folder: Path) -> None:
+        self._runner = runner
+        self._rebuilt = cache(lambda: RebuiltCopy(runner.plain, folder / "plain"))
+        self._switched = cache(
+            lambda: SwitchedCopy(runner.plain, runner.switched_mirror, runner.mutated, folder)
+        )
+
+    def run(self, trials: Sequence[Trial]) -> list[Run]:
+        first, runner = trials[0], self._runner
+        if not isinstance(first.program, int):
+            return [self._rebuilt().run(first)]
+        return self._switched().run(
+            trials, shared=runner.sharing_key(first) is not None, capped=runner.can_cap_gas(first)
+        )

@@ -1,0 +1,32 @@
+"""Opens a Foundry project for the shared `mutate` command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.report.redaction import Redactor
+from integrations.campaign.settings import read_toml
+from integrations.campaign.tool import OpenProject
+from integrations.forge import config
+from integrations.forge.arguments import sort_arguments
+from integrations.forge.project import ForgeProject
+from integrations.forge.runner import ForgeRunner
+from integrations.forge.snapshot import Layout
+
+find_root = config.find_root
+
+
+def open_project(
+    root: Path, paths: Sequence[Path], tool_arguments: Sequence[str], scratch: Path
+) -> OpenProject:
+    forge = config.find_forge()
+    arguments = sort_arguments(forge, tool_arguments)
+    settings = config.read_config(forge, root, arguments)
+    bases = config.extended_files(read_toml(root / "foundry.toml"))
+    project = ForgeProject(forge, Layout(root, settings), arguments, scratch, bases)
+    return OpenProject(
+        targets=project.targets(paths),
+        runner=ForgeRunner(project),
+        compilers=project.compilers.all,
+        versions=project.versions(),
+        redact=Redactor(config.secrets(root, settings)),
+    )
