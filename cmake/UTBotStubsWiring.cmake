@@ -179,7 +179,7 @@ endfunction()
 
 # A stub's header includes what its source does, so the test gets the same folders, after its own.
 function(_utbot_expose_headers mirror folder)
-  set(folders "${STUBS_DIR}" "${folder}/include")
+  set(folders "${folder}/include")
   foreach(path IN LISTS headers sources)
     cmake_path(GET path PARENT_PATH parent)
     list(APPEND folders "${parent}")

@@ -49,7 +49,7 @@ class Contents(dict[str, str]):
 class Record:
     """One configuration's last sync of one source."""
 
-    directory: str
+    database: str
     compiler: str
     command: str
     inputs: list[str]

@@ -4,8 +4,9 @@ import json
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,7 +26,6 @@ class Flags:
     compiler: str
     preprocessor: tuple[tuple[str, str], ...]
     others: tuple[str, ...]
-    output: str
 
     @property
     def command(self) -> list[str]:
@@ -35,6 +35,18 @@ class Flags:
     @property
     def include_folders(self) -> list[str]:
         return [value for flag, value in self.preprocessor if flag in _FOLDER_FLAGS]
+
+    @property
+    def macros(self) -> dict[str, str]:
+        """What the -D and -U flags leave defined."""
+        macros = {}
+        for flag, text in self.preprocessor:
+            name, equals, value = text.partition("=")
+            if flag == "-D":
+                macros[name] = value if equals else "1"
+            elif flag == "-U":
+                macros.pop(name, None)
+        return macros
 
     @property
     def is_c89(self) -> bool:
@@ -49,8 +61,11 @@ class Unit:
     source: Path
     directory: Path
     command: str | tuple[str, ...]
-    # The object that the command builds. It tells two configurations from one that changed.
     output: str = ""
+    # Where the command was found, and which of the source's commands it is there. Together they tell
+    # a second configuration from one whose flags changed.
+    database: str = ""
+    slot: str = ""
 
     @property
     def is_header(self) -> bool:
@@ -58,7 +73,7 @@ class Unit:
 
     @cached_property
     def identity(self) -> str:
-        return files.digest(str(self.directory), self.output or self.command_text)
+        return files.digest(self.database, self.slot)
 
     @cached_property
     def command_text(self) -> str:
@@ -69,18 +84,17 @@ class Unit:
     def flags(self) -> Flags:
         words = self._words()
         compiler = next((word for word in words if Path(word).name not in _LAUNCHERS), "cc")
-        preprocessor, others, output = [], [], ""
+        preprocessor, others = [], []
         for word in words:
             if word in _OUTPUT_FLAGS:
-                value = next(words, "")
-                output = value if word == "-o" else output
+                next(words, "")
             elif flag := next((flag for flag in _PREPROCESSOR_FLAGS if word.startswith(flag)), None):
                 preprocessor.append((flag, word.removeprefix(flag) or next(words, "")))
             elif not _SIDE_EFFECT.match(word) and not self._is_input(word):
                 others.append(word)
         if os.sep in compiler:
             compiler = str(self.directory / compiler)
-        return Flags(compiler, tuple(preprocessor), tuple(others), output)
+        return Flags(compiler, tuple(preprocessor), tuple(others))
 
     def _is_input(self, word: str) -> bool:
         return not word.startswith("-") and (
@@ -116,7 +130,12 @@ def read_database(path: Path) -> list[Unit]:
         raise UnderstudyError(f"{path}: not valid JSON: {error}", _EXPORT_HINT) from error
     if not isinstance(entries, list):
         raise UnderstudyError(f"{path}: expected a list of compile commands", _EXPORT_HINT)
-    return [_unit(entry, path, number) for number, entry in enumerate(entries, 1)]
+    units, seen = [], Counter[Path]()
+    for number, entry in enumerate(entries, 1):
+        unit = _unit(entry, path, number)
+        seen[unit.source] += 1
+        units.append(replace(unit, database=str(path), slot=unit.output or str(seen[unit.source])))
+    return units
 
 
 def _unit(entry: object, database: Path, number: int) -> Unit:

@@ -20,10 +20,12 @@ def unnamed_type(chunk: Chunk) -> str:
     return f"{Chunk(0, 0, chunk.code.partition('=')[0].rpartition('}')[2].split(',')[0], ()).name}_stub_type"
 
 
-def describe(cursor: Cursor, chunk: Chunk, declared: bool, taken: set[str]) -> Function | Variable:
+def describe(
+    cursor: Cursor, chunk: Chunk, declared: bool, taken: set[str], weak: bool
+) -> Function | Variable:
     name = cursor.spelling
-    attributes = libclang.with_attributes(cursor)
-    weak = bool(re.search(r"\(\((?:__)?weak(?:__)?\)\)|::weak\]", attributes))
+    attributes = f"{libclang.with_attributes(cursor)}\n{libclang.with_attributes(cursor.canonical)}"
+    weak = weak or bool(re.search(r"\(\((?:__)?weak(?:__)?\)\)|::weak\]", attributes))
     label = cursor.mangled_name if "asm(" in attributes else ""
     if has_kind(cursor, CursorKind.VAR_DECL):
         return Variable(
@@ -36,9 +38,8 @@ def describe(cursor: Cursor, chunk: Chunk, declared: bool, taken: set[str]) -> F
             value=_literal_value(chunk, name),
         )
     result, signature = cursor.result_type, cursor.type.get_canonical()
-    attributes += libclang.with_attributes(cursor.canonical)
     returns = not (
-        re.search(r"\b_Noreturn\b|\[\[(?:\w+::)?_*noreturn|\(\(noreturn\)\)$", attributes)
+        re.search(r"\b_Noreturn\b|\[\[(?:\w+::)?_*noreturn|\(\(noreturn\)\)$", attributes, re.M)
         or signature.spelling.endswith("((noreturn))")
     )
     gives_value = returns and not has_kind(result.get_canonical(), TypeKind.VOID)

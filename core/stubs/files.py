@@ -3,9 +3,12 @@
 import fcntl
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|\w+|\S')
 
 
 def decode(data: bytes) -> str:
@@ -49,7 +52,7 @@ def digest(*parts: str) -> str:
 
 def fingerprint(text: str) -> str:
     """A short digest that reformatting does not change."""
-    return digest("".join(text.split()))[:8]
+    return digest(*_TOKEN.findall(text))[:8]
 
 
 @contextmanager

@@ -35,18 +35,18 @@ def parse(unit: Unit) -> Parsed:
         )
     toolchain = toolchain_of(unit)
     # The build's own macros go in the same file as the compiler's, so that they come after them.
-    macros, arguments = [toolchain.predefined], ["-Xclang", "-include", "-Xclang", PREDEFINED]
+    macros = [
+        toolchain.predefined,
+        *(f"#undef {name}" for flag, name in unit.flags.preprocessor if flag == "-U"),
+    ]
+    macros += (f"#define {name} {value}" for name, value in unit.flags.macros.items())
+    arguments = ["-Xclang", "-include", "-Xclang", PREDEFINED]
     for flag, value in unit.flags.preprocessor:
-        if flag == "-D":
-            name, equals, body = value.partition("=")
-            macros.append(f"#define {name} {body if equals else 1}")
-        elif flag == "-U":
-            macros.append(f"#undef {value}")
-        elif flag in ("-include", "-imacros"):
+        if flag in ("-include", "-imacros"):
             # Past the driver, which would pick up gcc's precompiled headers.
             local = unit.directory / value
             arguments += ["-Xclang", "-include", "-Xclang", str(local) if local.exists() else value]
-        else:
+        elif flag not in ("-D", "-U"):
             arguments += [flag, str(unit.directory / value)]
     arguments += [
         *toolchain.arguments,

@@ -91,8 +91,10 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
             opened.append(len(lines))
         if chunk.directive == "endif" and opened:
             start = opened.pop()
-            if all(re.match(r"#\s*el", line) for line in lines[start + 1 :]):
-                del lines[start:]
+            while re.match(r"#\s*el", lines[-1]):
+                lines.pop()
+            if len(lines) == start + 1:
+                lines.pop()
                 continue
         if chunk.directive in (*OPENERS, *BRANCHES, "endif"):
             lines.append(chunk.code)

@@ -21,6 +21,7 @@ extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char
 #endif
 #include "{header}"
 """
+HELPERS = "(helpers)"
 _GUARD = re.compile(r"#ifdef UTBOT_HAS_(\S+)$")
 _EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/(?:\r?\n)?")
 _SPLIT_GUARD = re.compile(r"#endif /\* (UTBOT_HAS_\S+) \*/\s*#ifdef \1\r?\n")
@@ -49,6 +50,16 @@ class Shelf:
         self.text += block
         self.everything += block
         self.saved.append(name)
+
+    def take_helpers(self) -> str:
+        """What was left of the stub when its source was deleted."""
+        for mark in reversed([mark for mark in _SAVED_START.finditer(self.text) if mark[1] == HELPERS]):
+            following = _SAVED_START.search(self.text, mark.end())
+            end = following.start() if following else len(self.text)
+            self.text, code = self.text[: mark.start()] + self.text[end:], self.text[mark.end() : end]
+            self.restored.append(HELPERS)
+            return code.removesuffix("\n\n")
+        return ""
 
     def take(self, wanted: Chunk) -> str:
         for mark in reversed([mark for mark in _SAVED_START.finditer(self.text) if mark[1] == wanted.name]):
@@ -136,7 +147,7 @@ class _Merge:
             chunk
             for chunk in self.chunks.get(name, [])
             if (_guard_key(chunk) or entry.name) == entry.key
-            and (fingerprint(chunk.text) in (*pristine, *entry.pristine) or _is_definition(chunk))
+            and (fingerprint(chunk.text) in (*pristine, *entry.pristine) or chunk.is_definition)
         ]
 
     def _update(self, entry: Entry, definitions: dict[str, str]) -> None:
@@ -151,7 +162,12 @@ class _Merge:
             wanted = Chunk(0, 0, definitions[name].replace("\n", self.newline), ())
             if not chunks:
                 missing.append(self.shelf.take(wanted) or wanted.text)
+            # Under a person's own #if there may be several definitions, but only one to a branch.
+            chosen = {c.conditions: c for c in sorted(chunks, key=lambda c: _same_signature(c, wanted))}
             for chunk in chunks:
+                if chosen[chunk.conditions] is not chunk:
+                    self._remove(entry, chunk)
+                    continue
                 self._replace(
                     entry, chunk, self.newline.join([*missing, self._next_text(entry, chunk, wanted)])
                 )
@@ -212,10 +228,3 @@ class _Merge:
 
 def _guard_key(chunk: Chunk) -> str:
     return next((match[1] for line in chunk.conditions if (match := _GUARD.match(line))), "")
-
-
-def _is_definition(chunk: Chunk) -> bool:
-    if chunk.is_function:
-        return True
-    prototype = re.search(rf"{re.escape(chunk.name)}\s*\(", chunk.head)
-    return not prototype and not re.match(r"(extern|typedef|(struct|union|enum)\s+\w+$)\b", chunk.head)

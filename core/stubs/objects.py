@@ -13,6 +13,8 @@ from core.stubs import files
 from core.stubs.cache import Contents
 from core.stubs.commands import Unit
 
+# As nm prints them.
+STRONG, WEAK = "ABCDGRST", "VW"
 _RENAMED_MAIN = ("-Wno-missing-prototypes", "-Wno-missing-declarations", "-Wno-return-type")
 # An edited body need not be as tidy as the project's own code.
 _LENIENT = ("-Wno-error", "-Wno-unused-parameter")
@@ -69,15 +71,13 @@ class Workshop:
         )
         return merged
 
-    def strong_symbols(self, objects: list[Path]) -> set[str]:
-        return {name for _, name, kind in self._symbols(objects) if kind in "ABCDGRST"}
-
-    def with_weak_symbols(self, objects: list[Path]) -> set[Path]:
-        return {Path(file) for file, _, kind in self._symbols(objects) if kind in "VW"}
-
-    def _symbols(self, objects: list[Path]) -> list[tuple[str, str, str]]:
+    def symbols(self, objects: list[Path], kinds: str) -> dict[Path, set[str]]:
+        """The names that each object defines, of the STRONG or WEAK kinds."""
         listing = _run([self.nm, "-AgP", *objects], "cannot list symbols").stdout if objects else ""
-        return re.findall(r"^(.+): (\S+) (\w) ", listing, re.M)
+        found: dict[Path, set[str]] = {path: set() for path in objects}
+        for file, name in re.findall(rf"^(.+): (\S+) [{kinds}] ", listing, re.M):
+            found[Path(file)].add(name)
+        return found
 
     def archive(self, objects: list[Path], path: Path) -> None:
         draft = path.with_suffix(".draft")

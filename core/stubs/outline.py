@@ -65,6 +65,13 @@ class Chunk:
     def is_function(self) -> bool:
         return self.text.endswith("}")
 
+    @property
+    def is_definition(self) -> bool:
+        """Whether it defines a function or a variable."""
+        prototype = re.search(rf"{re.escape(self.name)}\s*\(", self.head)
+        other = re.match(r"#|(extern|typedef|(struct|union|enum)\s+\w+$)\b", self.head)
+        return self.is_function or not (prototype or other)
+
     @cached_property
     def name(self) -> str:
         """The name that is declared, or that a #define or #undef is about."""

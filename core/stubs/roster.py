@@ -73,7 +73,7 @@ def update_roster(
     roster, produced = Roster(), {(entry.claim, entry.origin) for entry, _ in fresh}
     same, contested = {}, set()
     changed: dict[str, list[Entry]] = {}
-    for old in before:
+    for old in _rehomed(before, source):
         if (old.claim, old.origin) in produced:
             same[old.claim] = old
         elif old.origin not in source.origins:
@@ -107,3 +107,22 @@ def update_roster(
         if variant == "other":
             roster.selectors.append(entry.selector)
     return roster
+
+
+def _rehomed(entries: list[Entry], source: Source) -> list[Entry]:
+    """Follows definitions that changed, or moved, under an #if that this configuration skips."""
+    defined = {symbol.name for symbol, _ in source.symbols}
+    moved = {}
+    for name in {entry.name for entry in entries if entry.origin not in source.origins}:
+        namesakes = [entry for entry in entries if entry.name == name]
+        lost = [entry for entry in namesakes if entry.origin not in source.origins]
+        held = {entry.origin for entry in namesakes}
+        homes = [
+            origin
+            for origin, chunk in source.origins.items()
+            if chunk.name == name and chunk.is_definition and origin not in held
+        ]
+        # Both lists are in reading order. If they differ in length, this configuration goes first.
+        if len(homes) == len(lost) or name not in defined:
+            moved |= dict(zip(lost, homes, strict=False))
+    return [replace(entry, origin=moved.get(entry, entry.origin)) for entry in entries]

@@ -14,7 +14,7 @@ from core.errors import UnderstudyError
 from core.stubs import frontend, libclang
 from core.stubs.commands import Unit
 from core.stubs.describe import describe
-from core.stubs.files import decode, fingerprint
+from core.stubs.files import decode, fingerprint, read
 from core.stubs.libclang import has_kind
 from core.stubs.outline import Chunk, identifiers, outline
 from core.stubs.symbols import Function, Variable
@@ -77,6 +77,8 @@ class _Reader:
         ]
         self.parents = {file: (parent, place) for file, parent, place in reversed(self.inclusions)}
         self.local: dict[str, list[Chunk]] = {}
+        # Each name in a `#pragma weak`, and whether the pragma also defines it as an alias.
+        self.weak = dict(re.findall(r"(?m)^\s*#\s*pragma\s+weak\s+(\w+)[ \t]*(=?)", read(unit.source)))
         self.visited: set[tuple[str, int]] = set()
 
     def read(self) -> Source:
@@ -101,14 +103,19 @@ class _Reader:
             name for file in source.inputs for name in _symbolic_names(file, Path(file).stat().st_mtime_ns)
         }
         # The last declaration of a name has its complete type, unless an earlier one has its value.
-        chosen = {c.spelling: c for c in sorted(exported, key=lambda c: bool(c.is_definition()))}
+        chosen = {
+            c.spelling: c
+            for c in sorted(filter(self._chunk_of, exported), key=lambda c: bool(c.is_definition()))
+        }
         for cursor in sorted(chosen.values(), key=lambda c: (_file(c), c.location.offset)):
             home = self._chunk_of(cursor)
             # A variable that an included header defines comes with that header.
             if home and (_file(cursor) in {*self.local, *switched} or home not in source.needed):
                 first = cursor.canonical
                 declared = self.unit.is_header or (first != cursor and self._is_included(first))
-                source.symbols.append((describe(cursor, home, declared, taken), origin_of[home]))
+                source.symbols.append(
+                    (describe(cursor, home, declared, taken, cursor.spelling in self.weak), origin_of[home])
+                )
                 self._need_types(cursor)
         return source
 
@@ -124,7 +131,7 @@ class _Reader:
             in_header = libclang.is_inline(definition) and _file(definition).endswith(".h")
             defined = (cursor == definition) != in_header
         else:
-            defined = False
+            defined = bool(self.weak.get(cursor.spelling))
         return bool(defined or re.search(r"\(\((alias|ifunc)\(", libclang.with_attributes(cursor)))
 
     def _note_switches(self, file: str, exported: list[Cursor]) -> bool:

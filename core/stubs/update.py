@@ -9,7 +9,7 @@ from core.stubs.cache import Contents, Record, load_records, store_records, watc
 from core.stubs.commands import Unit
 from core.stubs.header import read_entries, render_header
 from core.stubs.layout import Layout, StubFiles
-from core.stubs.merge import Shelf, as_c89, merge, new_stub
+from core.stubs.merge import HELPERS, Shelf, as_c89, merge, new_stub
 from core.stubs.outcome import Outcome
 from core.stubs.roster import Roster, update_roster
 from core.stubs.source import read_source
@@ -31,7 +31,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     records = {
         identity: record
         for identity, record in load_records(layout, stub).items()
-        if Path(record.directory).is_dir()
+        if Path(record.database).exists()
     }
     identities = {unit.identity for unit in units}
     claims = {key: set(record.claims) for key, record in records.items() if record.has_same_inputs(contents)}
@@ -40,8 +40,9 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     }
 
     old_code, old_header = files.read(stub.code), files.read(stub.header)
-    code, header = old_code or new_stub(stub), old_header.replace("\r\n", "\n").removeprefix("\ufeff")
-    normal_header, shelf = header, Shelf(files.read(stub.saved))
+    shelf = Shelf(files.read(stub.saved))
+    code = old_code or shelf.take_helpers() or new_stub(stub)
+    header = normal_header = old_header.replace("\r\n", "\n").removeprefix("\ufeff")
     rosters = {}
     # A second pass lets each unit see the variants that the others added.
     for source in sources * min(len(sources), 2):
@@ -70,7 +71,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         unit, roster = source.unit, rosters[source.unit.identity]
         inputs = source.inputs + watched_folders(unit, source.inputs)
         records[unit.identity] = Record(
-            directory=str(unit.directory),
+            database=unit.database,
             compiler=unit.flags.compiler,
             command=contents.of_command(unit, unit.flags.compiler),
             inputs=inputs,
@@ -93,7 +94,7 @@ def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
     except UnderstudyError as error:
         return Outcome(source, stub, "failed", error=str(error), hint=error.hint)
     if _without_stamp(rest) != _without_stamp(new_stub(stub)):
-        shelf.put("helpers", rest)
+        shelf.put(HELPERS, rest)
     if not check:
         _write(stub, old_code, "", "", shelf)
     return Outcome(source, stub, "removed", saved=shelf.saved)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.errors import UnderstudyError
@@ -41,6 +41,8 @@ class Plan:
 class Cast:
     real: dict[Target, list[Unit]] = field(default_factory=lambda: defaultdict(list))
     stubbed: list[Unit] = field(default_factory=list)
+    # The stubbed sources that a real link would take whether or not anything calls them.
+    always_linked: set[Unit] = field(default_factory=set)
     headers: list[Unit] = field(default_factory=list)
 
 
@@ -102,10 +104,7 @@ def cast_of(plan: Plan) -> Cast:
     lenders = {source: name for name in roles for source in plan.targets[name].interface_sources}
     own_sources = {unit.source for unit in units[plan.settings["test"]]}
     probe = next(unit for unit in units[plan.settings["probe"]] if unit.source == plan.path("probe_source"))
-    cast.headers = [
-        Unit(header, probe.directory, tuple(probe.flags.command), probe.output)
-        for header in plan.paths("headers")
-    ]
+    cast.headers = [replace(probe, source=header) for header in plan.paths("headers")]
     for name in roles:
         for unit in units[name]:
             if unit is probe or unit.source in own_sources:
@@ -118,6 +117,8 @@ def cast_of(plan: Plan) -> Cast:
                 cast.real[target].append(unit)
             if replaced and unit.source.suffix == ".c":
                 cast.stubbed.append(unit)
+                if target.whole:
+                    cast.always_linked.add(unit)
             elif replaced and use_stubs and unit.source.suffix in CPP_SUFFIXES:
                 raise UnderstudyError(
                     f"{plan.settings['test']}: cannot stub {unit.source} of {target.name}: it is C++",

@@ -41,7 +41,7 @@ def find(
 
     database = (build if build.is_file() else build / "compile_commands.json").resolve()
     units = [with_flags(unit, flags) for unit in without_unity(read_database(database))]
-    layout = _layout(root or _source_folder(database.parent), stubs, database.parent)
+    layout = _layout(root or _source_folder(database.parent, units), stubs, database.parent)
     sources = [unit for unit in units if unit.source.suffix == ".c"]
     if named:
         return Project([unit for source in named for unit in _units_of(source, sources, database)], layout)
@@ -95,10 +95,10 @@ def _layout(root: Path | None, stubs: Path | None, build: Path | None) -> Layout
     return Layout(root, (stubs or root / "tests/stubs").resolve(), build)
 
 
-def _source_folder(build: Path) -> Path | None:
+def _source_folder(build: Path, units: list[Unit]) -> Path | None:
     if home := re.search(r"^CMAKE_HOME_DIRECTORY:\w+=(.+?)\r?$", files.read(build / "CMakeCache.txt"), re.M):
         return Path(home[1])
     if meson := files.read(build / "meson-info/meson-info.json"):
         return Path(json.loads(meson)["directories"]["source"])
     # bear leaves its database in the project's root.
-    return build if (build / "Makefile").exists() and not build.is_relative_to(Path.cwd()) else None
+    return build if sum(unit.source.is_relative_to(build) for unit in units) * 2 > len(units) else None

@@ -16,7 +16,7 @@ extern "C" {
 #include "../../../lib1/heater.h"
 #include <stdio.h>
 
-/* stub heater_set_power 1 bc94f0f1 b8529b57 3beb1100,cf05aa08 */
+/* stub heater_set_power 1 63010819 2c570f56 a75829ab,206c5d63 */
 extern int heater_set_power_symbolic;
 
 #ifdef __cplusplus

@@ -16,7 +16,7 @@ extern "C" {
 #include "../../../lib1/sensor.h"
 #include <stdio.h>
 
-/* stub sensor_read 1 9d927cb1 fbbbf79c d8a3093d,583c7e2b */
+/* stub sensor_read 1 d95fe4c8 2409c1b3 ea536056,da9f3ccc */
 extern reading sensor_read_symbolic;
 
 #ifdef __cplusplus
