@@ -103,37 +103,40 @@ endfunction()
 # Adds to `generated` and `waits_for` what must exist before a library's sources parse.
 function(_utbot_prerequisites library)
   _utbot_property(dependencies "${library}" MANUALLY_ADDED_DEPENDENCIES)
-  list(REMOVE_ITEM dependencies ${libraries} "${test}")
+  list(REMOVE_ITEM dependencies ${libraries} "${test}" "${library}.utbot-inputs")
   list(APPEND waits_for ${dependencies})
   _utbot_property(folder "${library}" BINARY_DIR)
   _utbot_sources_of(listed "${library}")
-  set(elsewhere "")
+  set(outputs "")
   foreach(source IN LISTS listed)
     get_property(is_generated SOURCE "${source}" TARGET_DIRECTORY "${library}" PROPERTY GENERATED)
-    if(is_generated AND (CMAKE_GENERATOR MATCHES "Ninja" OR folder STREQUAL CMAKE_BINARY_DIR))
-      list(APPEND generated "${source}")
-    elseif(is_generated)
-      set(elsewhere TRUE)
+    if(is_generated)
+      list(APPEND outputs "${source}")
     endif()
   endforeach()
-  # With Makefiles, a rule is known only to the targets of its own folder. A library's `depend` step
-  # runs those rules and compiles nothing.
-  file(RELATIVE_PATH rules "${CMAKE_BINARY_DIR}" "${folder}/CMakeFiles/${library}.dir")
   _utbot_property(type "${library}" TYPE)
-  if(elsewhere AND type STREQUAL "INTERFACE_LIBRARY")
+  set(inputs "${library}.utbot-inputs")
+  if(outputs STREQUAL "" OR CMAKE_GENERATOR MATCHES "Ninja")
+    list(APPEND generated ${outputs})
+  elseif(type STREQUAL "INTERFACE_LIBRARY")
     list(APPEND waits_for "${library}")
-  elseif(elsewhere AND NOT TARGET "${library}.utbot-inputs")
-    add_custom_target("${library}.utbot-inputs"
-      COMMAND "$(MAKE)" -s -f "${rules}/build.make" "${rules}/depend"
-      WORKING_DIRECTORY "${CMAKE_BINARY_DIR}")
-    if(dependencies)
-      add_dependencies("${library}.utbot-inputs" ${dependencies})
+  elseif(NOT TARGET "${inputs}")
+    if(folder STREQUAL CMAKE_BINARY_DIR)
+      add_custom_target("${inputs}" DEPENDS ${outputs})
+    else()
+      # With Makefiles, a rule is known only to the targets of its own folder. A library's `depend`
+      # step runs those rules and compiles nothing.
+      file(RELATIVE_PATH rules "${CMAKE_BINARY_DIR}" "${folder}/CMakeFiles/${library}.dir")
+      add_custom_target("${inputs}" COMMAND "$(MAKE)" -s -f "${rules}/build.make" "${rules}/depend")
     endif()
-    # So that the two never run one rule at the same time.
-    add_dependencies("${library}" "${library}.utbot-inputs")
+    if(dependencies)
+      add_dependencies("${inputs}" ${dependencies})
+    endif()
+    # So that two targets never run one rule at the same time.
+    add_dependencies("${library}" "${inputs}")
   endif()
-  if(TARGET "${library}.utbot-inputs")
-    list(APPEND waits_for "${library}.utbot-inputs")
+  if(TARGET "${inputs}")
+    list(APPEND waits_for "${inputs}")
   endif()
   set(generated "${generated}" PARENT_SCOPE)
   set(waits_for "${waits_for}" PARENT_SCOPE)
@@ -163,7 +166,7 @@ function(_utbot_add_build_step folder)
   set_property(TARGET "${test}" "${probe}" PROPERTY EXPORT_COMPILE_COMMANDS ON)
 
   add_custom_command(OUTPUT "${folder}/stamp"
-    BYPRODUCTS "${folder}/libstubs.a" "${folder}/selection.h"
+    BYPRODUCTS "${folder}/always.o" "${folder}/libstubs.a" "${folder}/selection.h"
     COMMAND "${UTBOT_EXECUTABLE}" stubs link "${folder}/plan.txt"
     DEPENDS "${folder}/plan.txt" "${CMAKE_BINARY_DIR}/compile_commands.json" ${generated}
     DEPFILE "${folder}/stamp.d"
@@ -239,6 +242,7 @@ function(_utbot_wire test)
   endif()
   add_library("${probe}-headers" INTERFACE)
   _utbot_expose_headers("${probe}-headers" "${folder}")
-  set_property(TARGET "${test}" PROPERTY LINK_LIBRARIES "${folder}/libstubs.a;${links_mirrored};${probe}-headers")
+  set_property(TARGET "${test}" PROPERTY LINK_LIBRARIES
+    "${folder}/always.o;${folder}/libstubs.a;${links_mirrored};${probe}-headers")
   _utbot_add_build_step("${folder}")
 endfunction()

@@ -1,2 +1,2 @@
-/* Never built. Its compile command tells the build step which flags a test has for C. */
+/* Defines nothing. Its compile command tells the build step which flags a test has for C. */
 typedef int utbot_probe;

@@ -11,6 +11,7 @@ from core.stubs.symbols import Function, Parameter, Variable
 
 _UNNAMED = re.compile(r"(?:(?:struct|union|enum) )?\((?:unnamed|anonymous)[^()]*? at .*?:\d+:\d+\)")
 _BOUND = re.compile(r"\[([^\]]*)\]")
+_ALIGNMENT = re.compile(r"_Alignas\(\d+\)|__attribute__\(\(aligned\(\d+\)\)\)")
 _LONGEST_COPIED_VALUE = 400
 _PROMOTED = (TypeKind.INT, TypeKind.UINT, TypeKind.DOUBLE)
 
@@ -35,6 +36,7 @@ def describe(
             label=label,
             type=_with_written_bounds(_spell(cursor.type, chunk), chunk, name),
             thread_local=libclang.is_thread_local(cursor),
+            alignment="".join(f"{match} " for match in _ALIGNMENT.findall(attributes)[:1]),
             value=_literal_value(chunk, name),
         )
     result, signature = cursor.result_type, cursor.type.get_canonical()
@@ -63,7 +65,7 @@ def describe(
         ),
         variadic=prototyped and signature.is_function_variadic(),
         returns=returns,
-        shadowed=bool(re.search(rf"\(\s*{re.escape(name)}\s*\)\s*\(", chunk.head)),
+        shadowed=name in re.findall(r"\(\s*(\w+)\s*\)\s*\(", chunk.head),
         inline=libclang.is_inline(cursor) and not cursor.is_definition(),
     )
 

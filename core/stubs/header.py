@@ -41,7 +41,7 @@ extern "C" {{
 #endif
 #pragma GCC diagnostic pop
 
-#include <stddef.h>
+#include <stddef.h> /* NULL */
 
 #endif
 """
@@ -122,17 +122,15 @@ def _record(entry: Entry) -> str:
 def _copied_text(
     source: Source, records: dict[Chunk, list[str]], previous: str, stub: StubFiles, layout: Layout
 ) -> dict[Chunk, str]:
-    copied = {}
+    texts = {}
     for chunk in source.chunks:
         if chunk.directive == "include" and not chunk.nested:
-            text = _include(chunk, source.folders[chunk], stub, layout)
+            texts[chunk] = _relocate(chunk.code, source.folders[chunk], stub, layout)
         elif not chunk.directive and not chunk.is_function:
-            text = _type_definition(chunk)
-        else:
-            continue
-        # What is there already stays: another configuration, or an edited body, may need it.
-        if text and (chunk in source.needed or f"\n{text}\n" in previous):
-            copied[chunk] = text
+            texts[chunk] = _relocate(_type_definition(chunk), source.folders[chunk], stub, layout)
+    needed = {text for chunk, text in texts.items() if chunk in source.needed}
+    # What is there already stays: another configuration, or an edited body, may need it.
+    copied = {c: text for c, text in texts.items() if text and (text in needed or f"\n{text}\n" in previous)}
     return copied | _macros(source, copied, records)
 
 
@@ -145,7 +143,7 @@ def _macros(source: Source, copied: dict[Chunk, str], records: dict[Chunk, list[
     while True:
         known, steers = len(names), False
         for chunk in reversed(source.chunks):
-            steers = steers or (chunk.directive == "include" and chunk in copied)
+            steers = steers or bool(chunk in copied and re.search(r"#\s*include", copied[chunk]))
             is_macro = chunk.directive in ("define", "undef") and chunk.name not in source.switches
             if is_macro and (chunk.name in names or (steers and not chunk.nested)):
                 kept[chunk] = chunk.code
@@ -186,12 +184,14 @@ def _type_definition(chunk: Chunk) -> str:
     return ""
 
 
-def _include(chunk: Chunk, folder: Path, stub: StubFiles, layout: Layout) -> str:
+def _relocate(code: str, folder: Path, stub: StubFiles, layout: Layout) -> str:
     """A header that was found beside the source must be found from the stub."""
-    name = INCLUDED_NAME.match(chunk.code)
-    if name and (folder / name[1]).is_file() and (spelling := _spelling(folder / name[1], stub, layout)):
-        return f'#include "{spelling}"'
-    return chunk.code
+
+    def respell(name: re.Match[str]) -> str:
+        spelling = (folder / name[1]).is_file() and _spelling(folder / name[1], stub, layout)
+        return f'#include "{spelling}"' if spelling else name[0]
+
+    return INCLUDED_NAME.sub(respell, code)
 
 
 def _spelling(header: Path, stub: StubFiles, layout: Layout) -> str:

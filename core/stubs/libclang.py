@@ -1,6 +1,7 @@
 """What the libclang bindings lack, or do too slowly for every declaration of every header."""
 
 import ctypes
+import os
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -11,6 +12,8 @@ from clang.cindex import Cursor, CursorKind, SourceLocation, TranslationUnit, Ty
 _FUNCTION, _VARIABLE = CursorKind.FUNCTION_DECL.value, CursorKind.VAR_DECL.value
 _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT = 6, 17
 _NEXT_SIBLING = 1
+_POINTER = ctypes.c_void_p
+_real_path = cache(os.path.realpath)
 
 
 @cache
@@ -20,7 +23,7 @@ def _function(name: str, result: Any, *arguments: Any) -> Any:
 
 def has_kind(node: Cursor | Type, *kinds: Any) -> bool:
     # `.kind` raises on kinds that are newer than the bindings.
-    return any(node._kind_id == kind.value for kind in kinds)
+    return node._kind_id in [kind.value for kind in kinds]
 
 
 def candidates(unit: TranslationUnit) -> list[Cursor]:
@@ -41,6 +44,43 @@ def candidates(unit: TranslationUnit) -> list[Cursor]:
 
     cindex.conf.lib.clang_visitChildren(unit.cursor, cindex.callbacks["cursor_visit"](visit), None)
     return found
+
+
+class Places:
+    """Files and offsets in one parse. The bindings also count lines, in every header that they touch."""
+
+    def __init__(self, unit: TranslationUnit) -> None:
+        self.unit = unit
+        self.paths: dict[int | None, str] = {None: ""}
+
+    def of(self, cursor: Cursor) -> tuple[str, int]:
+        return self._at(_function("getCursorLocation", SourceLocation, Cursor)(cursor))
+
+    def inclusions(self) -> list[tuple[str, str, int]]:
+        """Each included file, with the file and the offset of its #include."""
+        found = []
+
+        def visit(file: int, stack: Any, depth: int, _data: object) -> None:
+            if depth:
+                found.append((self._path(file), *self._at(stack[0])))
+
+        visitor = ctypes.CFUNCTYPE(None, _POINTER, ctypes.POINTER(SourceLocation), ctypes.c_uint, _POINTER)
+        _function("getInclusions", None, TranslationUnit, visitor, _POINTER)(self.unit, visitor(visit), None)
+        return found
+
+    def _at(self, location: SourceLocation) -> tuple[str, int]:
+        file, offset = _POINTER(), ctypes.c_uint()
+        expand = _function(
+            "getExpansionLocation", None, SourceLocation, _POINTER, _POINTER, _POINTER, _POINTER
+        )
+        expand(location, ctypes.byref(file), None, None, ctypes.byref(offset))
+        return self._path(file.value), offset.value
+
+    def _path(self, file: int | None) -> str:
+        if file not in self.paths:
+            name = _function("getFileName", cindex._CXString, _POINTER)(file)
+            self.paths[file] = _real_path(cindex._CXString.from_result(name))
+        return self.paths[file]
 
 
 def in_system_header(location: SourceLocation) -> bool:
@@ -65,12 +105,13 @@ def with_attributes(cursor: Cursor) -> str:
     """The declaration with macros expanded, or nothing if it has no attribute."""
     if not _function("Cursor_hasAttrs", ctypes.c_uint, Cursor)(cursor):
         return ""
-    pointer = ctypes.c_void_p
-    policy = _function("getCursorPrintingPolicy", pointer, Cursor)(cursor)
+    policy = _function("getCursorPrintingPolicy", _POINTER, Cursor)(cursor)
     for option in _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT:
-        _function("PrintingPolicy_setProperty", None, pointer, ctypes.c_int, ctypes.c_uint)(policy, option, 1)
-    text = _function("getCursorPrettyPrinted", cindex._CXString, Cursor, pointer)(cursor, policy)
-    _function("PrintingPolicy_dispose", None, pointer)(policy)
+        _function("PrintingPolicy_setProperty", None, _POINTER, ctypes.c_int, ctypes.c_uint)(
+            policy, option, 1
+        )
+    text = _function("getCursorPrettyPrinted", cindex._CXString, Cursor, _POINTER)(cursor, policy)
+    _function("PrintingPolicy_dispose", None, _POINTER)(policy)
     return str(cindex._CXString.from_result(text))
 
 

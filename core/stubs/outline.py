@@ -14,7 +14,8 @@ _LITERAL = r""""(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _LINE_START = r"(?:^|(?<=\A\xef\xbb\xbf))"
 _TOKEN = re.compile(
     (
-        rf"(?P<comment>{_COMMENT})|(?P<unclosed>/\*)|(?P<literal>{_LITERAL})|(?P<mark>[{{}};])"
+        r"""(?=[/"'{};])"""
+        rf"(?:(?P<comment>{_COMMENT})|(?P<unclosed>/\*)|(?P<literal>{_LITERAL})|(?P<mark>[{{}};]))"
         rf"|{_LINE_START}(?:[ \t]*(?P<directive>\#(?:\\\r?\n|{_COMMENT}|{_LITERAL}|[^\n])*)"
         r'|(?P<linkage>extern\s*"C"\s*\{)|(?P<conflict>(?:<{7}|>{7}) )'
         # A macro call that stands alone, with no semicolon after it.
@@ -68,7 +69,7 @@ class Chunk:
     @property
     def is_definition(self) -> bool:
         """Whether it defines a function or a variable."""
-        prototype = re.search(rf"{re.escape(self.name)}\s*\(", self.head)
+        prototype = self.name in re.findall(r"([\w$]+)\s*\(", self.head)
         other = re.match(r"#|(extern|typedef|(struct|union|enum)\s+\w+$)\b", self.head)
         return self.is_function or not (prototype or other)
 

@@ -38,7 +38,9 @@ def render(symbol: Function | Variable) -> Rendered:
     weak = "__attribute__((weak)) " if symbol.weak else ""
     if isinstance(symbol, Variable):
         value = f" = {symbol.value}" if symbol.value else ""
-        return Rendered({symbol.name: f"{weak}{symbol.signature}{value};"}, _prototype(symbol))
+        return Rendered(
+            {symbol.name: f"{weak}{symbol.alignment}{symbol.signature}{value};"}, _prototype(symbol)
+        )
     if symbol.inline:
         return Rendered({symbol.name: f"extern {symbol.signature};"}, [])
     variable, setter = symbol.variable, f"{symbol.name}_symbolic_set"

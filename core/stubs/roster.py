@@ -58,6 +58,10 @@ class Roster:
         return [*(entry for entry, _ in self.current), *self.dormant]
 
 
+def claims_of(source: Source) -> set[str]:
+    return {f"{symbol.name} {fingerprint(symbol.signature)}" for symbol, _ in source.symbols}
+
+
 def update_roster(
     source: Source, before: list[Entry], own_claims: set[str], other_claims: set[str]
 ) -> Roster:
@@ -112,7 +116,7 @@ def update_roster(
 def _rehomed(entries: list[Entry], source: Source) -> list[Entry]:
     """Follows definitions that changed, or moved, under an #if that this configuration skips."""
     defined = {symbol.name for symbol, _ in source.symbols}
-    moved = {}
+    moved: dict[Entry, str] = {}
     for name in {entry.name for entry in entries if entry.origin not in source.origins}:
         namesakes = [entry for entry in entries if entry.name == name]
         lost = [entry for entry in namesakes if entry.origin not in source.origins]

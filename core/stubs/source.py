@@ -21,7 +21,6 @@ from core.stubs.symbols import Function, Variable
 
 INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
-_real_path = cache(os.path.realpath)
 
 
 @dataclass
@@ -46,9 +45,8 @@ def read_source(unit: Unit) -> Source:
     return _Reader(unit).read()
 
 
-def _file(cursor: Cursor) -> str:
-    file = cursor.location.file
-    return _real_path(file.name) if file else ""
+def _modified(file: str) -> int:
+    return os.stat(file).st_mtime_ns  # noqa: PTH116 (a Path for each header of each source is slow)
 
 
 @cache
@@ -65,16 +63,8 @@ class _Reader:
         self.source = Source(unit)
         self.parsed = frontend.parse(unit)
         self.cursors = [c for c in self.parsed.candidates if not libclang.in_system_header(c.location)]
-        # Who included each file, and at which offset.
-        self.inclusions = [
-            (
-                _real_path(each.include.name),
-                _real_path(each.source.name) if each.source else "",
-                each.location,
-            )
-            for each in self.parsed.tree.get_includes()
-            if each.include.name != frontend.PREDEFINED
-        ]
+        self.places = libclang.Places(self.parsed.tree)
+        self.inclusions = [each for each in self.places.inclusions() if each[0] != frontend.PREDEFINED]
         self.parents = {file: (parent, place) for file, parent, place in reversed(self.inclusions)}
         self.local: dict[str, list[Chunk]] = {}
         # Each name in a `#pragma weak`, and whether the pragma also defines it as an alias.
@@ -86,7 +76,9 @@ class _Reader:
         source.inputs = sorted({main, *self.parents})
         exported = [cursor for cursor in self.cursors if self._is_exported(cursor)]
         holders = {
-            _file(c) for c in exported if has_kind(c, CursorKind.FUNCTION_DECL) or _file(c)[-2:] != ".h"
+            self._file(c)
+            for c in exported
+            if has_kind(c, CursorKind.FUNCTION_DECL) or self._file(c)[-2:] != ".h"
         }
         switched = {file for file in holders - {main} if self._note_switches(file, exported)}
         self._splice(main, (), {up for file in holders - switched for up in self._ancestry(file)})
@@ -99,18 +91,16 @@ class _Reader:
                     origin = fingerprint(origin)
                 source.origins[origin], origin_of[chunk] = chunk, origin
         source.active = {origin_of[c] for cursor in self.cursors if (c := self._chunk_of(cursor))}
-        taken = {
-            name for file in source.inputs for name in _symbolic_names(file, Path(file).stat().st_mtime_ns)
-        }
+        taken = {name for file in source.inputs for name in _symbolic_names(file, _modified(file))}
         # The last declaration of a name has its complete type, unless an earlier one has its value.
         chosen = {
             c.spelling: c
             for c in sorted(filter(self._chunk_of, exported), key=lambda c: bool(c.is_definition()))
         }
-        for cursor in sorted(chosen.values(), key=lambda c: (_file(c), c.location.offset)):
+        for cursor in sorted(chosen.values(), key=self.places.of):
             home = self._chunk_of(cursor)
             # A variable that an included header defines comes with that header.
-            if home and (_file(cursor) in {*self.local, *switched} or home not in source.needed):
+            if home and (self._file(cursor) in {*self.local, *switched} or home not in source.needed):
                 first = cursor.canonical
                 declared = self.unit.is_header or (first != cursor and self._is_included(first))
                 source.symbols.append(
@@ -119,16 +109,19 @@ class _Reader:
                 self._need_types(cursor)
         return source
 
+    def _file(self, cursor: Cursor) -> str:
+        return self.places.of(cursor)[0]
+
     def _is_exported(self, cursor: Cursor) -> bool:
         if cursor.linkage != LinkageKind.EXTERNAL:
             return False
         if self.unit.is_header:
             known_size = cursor.type.get_size() >= 0 or has_kind(cursor.type, TypeKind.INCOMPLETEARRAY)
-            return _file(cursor) == str(self.unit.source) and not cursor.get_definition() and known_size
+            return self._file(cursor) == str(self.unit.source) and not cursor.get_definition() and known_size
         if has_kind(cursor, CursorKind.VAR_DECL):
             defined = cursor.is_definition() or cursor.storage_class != StorageClass.EXTERN
         elif definition := cursor.get_definition():
-            in_header = libclang.is_inline(definition) and _file(definition).endswith(".h")
+            in_header = libclang.is_inline(definition) and self._file(definition).endswith(".h")
             defined = (cursor == definition) != in_header
         else:
             defined = bool(self.weak.get(cursor.spelling))
@@ -139,7 +132,7 @@ class _Reader:
         if not file.endswith(".h"):
             return False
         chunks = outline(Path(file).read_bytes()).chunks
-        places = [_at(chunks, c.location.offset) for c in exported if _file(c) == file]
+        places = [_at(chunks, self.places.of(c)[1]) for c in exported if self._file(c) == file]
         tested = [set(re.findall(r"(?:ifdef|defined)\W+(\w+)", str(p.conditions))) for p in places if p]
         defined = {c.name for c in outline(self.unit.source.read_bytes()).chunks if c.directive == "define"}
         switches = defined.intersection(*tested)
@@ -157,9 +150,7 @@ class _Reader:
         chunks = self.local[file] = outline(Path(file).read_bytes()).chunks
         if self.unit.is_header:
             _drop_include_guard(chunks)
-        included = {
-            _at(chunks, place.offset): child for child, parent, place in self.inclusions if parent == file
-        }
+        included = {_at(chunks, place): child for child, parent, place in self.inclusions if parent == file}
         folder = Path(file).parent
         for chunk in chunks:
             chunk.conditions = conditions + chunk.conditions
@@ -167,8 +158,8 @@ class _Reader:
             # Another configuration's `#include "part.c"` is followed too, so that its stubs stay.
             name = INCLUDED_NAME.match(chunk.text)
             if name and name[1].endswith(".c") and (folder / name[1]).is_file():
-                child = _real_path(folder / name[1])
-            if not chunk.nested and (child in holders or child.endswith(".c")):
+                child = str((folder / name[1]).resolve())
+            if chunk.directive and not chunk.nested and (child in holders or child.endswith(".c")):
                 if child not in self.local:
                     self._splice(child, chunk.conditions, holders)
                 continue
@@ -181,12 +172,12 @@ class _Reader:
         with_code = {
             self._chunk_of(cursor)
             for cursor in self.cursors
-            if _file(cursor) not in self.local and cursor.is_definition() and not libclang.is_inline(cursor)
+            if not libclang.is_inline(cursor)
+            and self._file(cursor) not in self.local
+            and cursor.is_definition()
         }
         entered = {
-            _at(self.local[parent], place.offset)
-            for _, parent, place in self.inclusions
-            if parent in self.local
+            _at(self.local[parent], place) for _, parent, place in self.inclusions if parent in self.local
         }
         above_code = True
         for chunk in self.source.chunks:
@@ -200,29 +191,30 @@ class _Reader:
 
     def _chunk_of(self, cursor: Cursor) -> Chunk | None:
         """The declaration that holds the cursor, or the #include that brings it in."""
-        place = cursor.location
-        for file in self._ancestry(_file(cursor)):
+        start, place = self.places.of(cursor)
+        for file in self._ancestry(start):
             if file in self.local:
-                chunk = _at(self.local[file], place.offset)
-                return chunk if chunk in self.source.folders and chunk.directive in ("", "include") else None
+                chunk = _at(self.local[file], place)
+                known = chunk in self.source.folders and chunk.directive in ("", "include")
+                return chunk if known else None
             place = self.parents.get(file, ("", place))[1]
         return None
 
     def _is_included(self, cursor: Cursor) -> bool:
         # A library function's first declaration is the compiler's own, which a stub cannot rely on.
-        return _file(cursor) not in self.local and self._chunk_of(cursor) in self.source.needed
+        return self._file(cursor) not in self.local and self._chunk_of(cursor) in self.source.needed
 
     def _need_types(self, declaration: Cursor) -> None:
         for node in libclang.interface_nodes(declaration):
             if libclang.is_invalid(node):
                 raise UnderstudyError(
-                    f"{_file(node)}:{node.location.line}: libclang cannot read the type of '{node.spelling}'"
+                    f"{self._file(node)}:{node.location.line}: libclang cannot read the type of '{node.spelling}'"
                 )
             if has_kind(node, CursorKind.TYPE_REF, CursorKind.DECL_REF_EXPR):
                 # A pointer to a struct that a header declares needs no definition.
                 first = node.referenced.canonical
                 if not has_kind(first, CursorKind.PARM_DECL):
-                    self._need(node.referenced if _file(first) in self.local else first)
+                    self._need(node.referenced if self._file(first) in self.local else first)
             elif has_kind(node, *_VALUE_HOLDERS, CursorKind.FUNCTION_DECL):
                 held = (node.type if has_kind(node, *_VALUE_HOLDERS) else node.result_type).get_canonical()
                 while has_kind(held, TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY):
@@ -231,7 +223,7 @@ class _Reader:
                     self._need(held.get_declaration())
 
     def _need(self, declaration: Cursor) -> None:
-        mark = _file(declaration), declaration.hash
+        mark = self._file(declaration), declaration.hash
         if mark not in self.visited:
             self.visited.add(mark)
             if chunk := self._chunk_of(declaration):
@@ -243,8 +235,9 @@ class _Reader:
 
 
 def _at(chunks: list[Chunk], offset: int) -> Chunk | None:
+    """The top-level declaration or directive at an offset."""
     index = bisect_right(chunks, offset, key=lambda chunk: chunk.start) - 1
-    while index >= 0 and chunks[index].nested and offset >= chunks[index].end:
+    while index >= 0 and chunks[index].nested:
         index -= 1
     return chunks[index] if index >= 0 else None
 

@@ -36,6 +36,7 @@ class Symbol:
 class Variable(Symbol):
     type: str
     thread_local: bool
+    alignment: str
     value: str
 
     @property

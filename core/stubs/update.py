@@ -11,7 +11,7 @@ from core.stubs.header import read_entries, render_header
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import HELPERS, Shelf, as_c89, merge, new_stub
 from core.stubs.outcome import Outcome
-from core.stubs.roster import Roster, update_roster
+from core.stubs.roster import Roster, claims_of, update_roster
 from core.stubs.source import read_source
 from core.stubs.toolchain import toolchain_of
 
@@ -35,9 +35,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     }
     identities = {unit.identity for unit in units}
     claims = {key: set(record.claims) for key, record in records.items() if record.has_same_inputs(contents)}
-    claims |= {
-        s.unit.identity: {e.claim for e in update_roster(s, [], set(), set()).entries} for s in sources
-    }
+    claims |= {source.unit.identity: claims_of(source) for source in sources}
 
     old_code, old_header = files.read(stub.code), files.read(stub.header)
     shelf = Shelf(files.read(stub.saved))

@@ -18,17 +18,26 @@ class Target:
     name: str
     # UNDER_TEST, KEEP or REPLACE where the call names it; OWNER where it holds a source under test.
     named_as: str
-    # Whether a real link takes every object of it, as it does for all but a static library.
-    whole: bool
+    # CMake's type, or WHOLE_ARCHIVE.
+    type: str
     links: list[str]
     embedded: list[str]
     interface_sources: list[Path]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a real link takes all of its objects together."""
+        return self.type != "STATIC_LIBRARY"
 
 
 @dataclass
 class Plan:
     settings: dict[str, str] = field(default_factory=dict)
     targets: dict[str, Target] = field(default_factory=dict)
+
+    @property
+    def use_stubs(self) -> bool:
+        return self.settings["use_stubs"] == "1"
 
     def path(self, name: str) -> Path:
         return Path(self.settings[name]).resolve()
@@ -39,7 +48,10 @@ class Plan:
 
 @dataclass
 class Cast:
+    probe: Unit
     real: dict[Target, list[Unit]] = field(default_factory=lambda: defaultdict(list))
+    # The real targets that are linked even if nothing refers to them, such as self-registering tests.
+    forced: set[Target] = field(default_factory=set)
     stubbed: list[Unit] = field(default_factory=list)
     # The stubbed sources that a real link would take whether or not anything calls them.
     always_linked: set[Unit] = field(default_factory=set)
@@ -56,37 +68,33 @@ def read_plan(path: Path) -> Plan:
         match line.split("\t"):
             case [name, value]:
                 plan.settings[name] = value
-            case [name, named_as, whole, links, sources, interface_sources]:
+            case [name, named_as, kind, links, sources, interface_sources]:
                 # Commas come from $<LINK_GROUP:...>, and @ marks $<TARGET_OBJECTS:...>.
                 linked = re.split("[;,]", links)
                 embedded = [item[1:] for item in _items(sources) if item.startswith("@")]
                 shared = _items(interface_sources)
                 linked += [item[1:] for item in shared if item.startswith("@")]
                 paths = [Path(item).resolve() for item in shared if not item.startswith("@")]
-                plan.targets[name] = Target(name, named_as, whole == "1", linked, embedded, paths)
+                plan.targets[name] = Target(name, named_as, kind, linked, embedded, paths)
     return plan
 
 
-def _roles(plan: Plan) -> dict[str, str]:
-    """The role of every target that the test links in this configuration."""
-    roles: dict[str, str] = {}
+def _linked(plan: Plan) -> dict[str, Target]:
+    """Every target that the test links in this configuration, with the target whose role it takes."""
+    linked: dict[str, Target] = {}
     queue = [plan.settings["probe"], *(name for name, target in plan.targets.items() if target.named_as)]
     for name in queue:
-        if name in plan.targets and name not in roles:
-            roles[name] = plan.targets[name].named_as or "REPLACE"
-            queue += plan.targets[name].links
-    # Objects that a library is made of are part of that library.
-    queue = sorted(roles, key=lambda name: roles[name] == "REPLACE")
-    settled = {name for name in roles if plan.targets[name].named_as}
-    for name in queue:
-        for part in plan.targets[name].embedded:
-            if part in plan.targets and (
-                part not in roles or (roles[name] != "REPLACE" and part not in settled)
-            ):
-                roles[part] = roles[name]
+        if name in plan.targets and name not in linked:
+            linked[name] = plan.targets[name]
+            queue += linked[name].links
+    # Objects that a library is made of are part of that library, and of a real one first.
+    settled = {name for name, target in linked.items() if target.named_as}
+    for container in sorted(linked.values(), key=lambda target: target.named_as in ("", "REPLACE")):
+        for part in container.embedded:
+            if part in plan.targets and part not in settled:
+                linked[part] = container
                 settled.add(part)
-                queue.append(part)
-    return roles
+    return linked
 
 
 def _units_by_target(plan: Plan) -> dict[str, list[Unit]]:
@@ -99,29 +107,32 @@ def _units_by_target(plan: Plan) -> dict[str, list[Unit]]:
 
 
 def cast_of(plan: Plan) -> Cast:
-    units, roles, cast = _units_by_target(plan), _roles(plan), Cast()
-    use_stubs, under_test = plan.settings["use_stubs"] == "1", set(plan.paths("sources"))
-    lenders = {source: name for name in roles for source in plan.targets[name].interface_sources}
-    own_sources = {unit.source for unit in units[plan.settings["test"]]}
-    probe = next(unit for unit in units[plan.settings["probe"]] if unit.source == plan.path("probe_source"))
-    cast.headers = [replace(probe, source=header) for header in plan.paths("headers")]
-    for name in roles:
+    units, linked, test = _units_by_target(plan), _linked(plan), plan.targets[plan.settings["probe"]]
+    under_test = set(plan.paths("sources"))
+    lenders = {source: linked[name] for name in linked for source in plan.targets[name].interface_sources}
+    compiled = {unit.source for unit in units[plan.settings["test"]]}
+    cast = Cast(next(unit for unit in units[test.name] if unit.source == plan.path("probe_source")))
+    cast.headers = [replace(cast.probe, source=header) for header in plan.paths("headers")]
+    for name in linked:
         for unit in units[name]:
-            if unit is probe or unit.source in own_sources:
+            if unit is cast.probe or unit.source in compiled:
                 continue
-            target = plan.targets[lenders.get(unit.source, name)]
+            target = lenders.get(unit.source, linked[name])
             if unit.source in lenders:
-                own_sources.add(unit.source)  # Each user of the library compiles it; one copy will do.
-            replaced = roles[target.name] in ("REPLACE", "OWNER") and unit.source not in under_test
-            if not replaced or not use_stubs:
+                compiled.add(unit.source)  # Each user of the library compiles it; one copy will do.
+            replaced = target.named_as not in ("UNDER_TEST", "KEEP") and unit.source not in under_test
+            if not replaced or not plan.use_stubs:
                 cast.real[target].append(unit)
+                loose = target.type == "OBJECT_LIBRARY" and name in test.links + test.embedded
+                if loose or name == test.name or target is test or target.type == "WHOLE_ARCHIVE":
+                    cast.forced.add(target)
             if replaced and unit.source.suffix == ".c":
                 cast.stubbed.append(unit)
-                if target.whole:
+                if target.is_whole:
                     cast.always_linked.add(unit)
-            elif replaced and use_stubs and unit.source.suffix in CPP_SUFFIXES:
+            elif replaced and plan.use_stubs and unit.source.suffix in CPP_SUFFIXES:
                 raise UnderstudyError(
-                    f"{plan.settings['test']}: cannot stub {unit.source} of {target.name}: it is C++",
-                    f"Link the real library with KEEP {target.name}, or name the file in UNDER_TEST.",
+                    f"{plan.settings['test']}: cannot stub {unit.source} of {name}: it is C++",
+                    f"Link the real library with KEEP {name}, or name the file in UNDER_TEST.",
                 )
     return cast

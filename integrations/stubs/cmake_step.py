@@ -9,14 +9,14 @@ from core.stubs import files
 from core.stubs.cache import Contents, Record
 from core.stubs.commands import Unit
 from core.stubs.layout import Layout
-from core.stubs.objects import STRONG, WEAK, Job, Workshop, real_job, stub_job
+from core.stubs.objects import Workshop
 from core.stubs.outcome import Outcome
 from core.stubs.outline import identifiers
-from core.stubs.render import owned_names
 from core.stubs.sync import sync
 from integrations import console
 from integrations.stubs import report
-from integrations.stubs.cmake_plan import Cast, Plan, cast_of, read_plan
+from integrations.stubs.cmake_pack import pack
+from integrations.stubs.cmake_plan import cast_of, read_plan
 from integrations.stubs.project import WORK_FOLDER
 
 
@@ -32,7 +32,7 @@ def build_archive(plan_file: Path) -> None:
         plan.path("build") / WORK_FOLDER / ".objects", plan.settings["ar"], plan.settings["nm"]
     )
     with files.locked(workshop.folder):
-        workshop.archive(_objects(plan, cast, outcomes, workshop), folder / "libstubs.a")
+        pack(cast, outcomes, workshop, folder, use_stubs=plan.use_stubs)
     for warning in workshop.warnings:
         console.err.print(warning)
     _write_test_headers(outcomes, [*cast.stubbed, *cast.headers], layout.stubs, folder)
@@ -44,45 +44,6 @@ def build_archive(plan_file: Path) -> None:
         files.encode(f"{_for_make(str(stamp))}: " + " \\\n  ".join(map(_for_make, inputs)) + "\n")
     )
     stamp.touch()
-
-
-def _objects(plan: Plan, cast: Cast, outcomes: list[Outcome], workshop: Workshop) -> list[Path]:
-    real = []
-    for target, units in cast.real.items():
-        objects = workshop.compile([real_job(unit, keep_main=target.named_as == "KEEP") for unit in units])
-        real += [workshop.merge(objects, units[0])] if target.whole and len(objects) > 1 else objects
-    synced = {outcome.source: outcome for outcome in outcomes}
-    real_symbols = _names(workshop.symbols(real, STRONG))
-
-    def job(unit: Unit, stub_symbols: set[str]) -> Job:
-        """Real code wins over a source's stub, and that over a header's."""
-        outcome = synced[unit.source]
-        record = outcome.records[unit.identity]
-        hidden = {name for name in record.names if name in real_symbols or plan.settings["use_stubs"] != "1"}
-        for name in record.names:
-            hidden |= stub_symbols.intersection(owned_names(name))
-        return stub_job(unit, outcome.stub.code, record.selectors, hidden - {"main"})
-
-    stubs = workshop.compile([job(unit, set()) for unit in cast.stubbed])
-    always_linked = [
-        stub for stub, unit in zip(stubs, cast.stubbed, strict=True) if unit in cast.always_linked
-    ]
-    for header in cast.headers:
-        stubs += workshop.compile([job(header, _names(workshop.symbols(stubs, STRONG)))])
-
-    # A linker does not search an archive for a symbol that it has a weak default for.
-    defaults, overrides = workshop.symbols(real, WEAK), workshop.symbols(always_linked, STRONG)
-    overridden = _names(defaults) & _names(overrides)
-    if tied := [path for path, names in (defaults | overrides).items() if names & overridden]:
-        real = [workshop.merge(tied, cast.stubbed[0]), *real]
-    # It takes the first member that defines a symbol, so stubs with weak defaults go last.
-    weak = workshop.symbols(stubs, WEAK)
-    stubs.sort(key=lambda stub: bool(weak[stub]))
-    return [path for path in dict.fromkeys(real + stubs) if path not in tied]
-
-
-def _names(symbols: dict[Path, set[str]]) -> set[str]:
-    return set().union(*symbols.values())
 
 
 def _write_test_headers(outcomes: list[Outcome], units: list[Unit], stubs: Path, folder: Path) -> None:

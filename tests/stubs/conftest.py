@@ -87,7 +87,8 @@ class Project:
         return outcome
 
     def configure(self, body, *options, generator="Ninja", status=0, languages="C"):
-        head = f"cmake_minimum_required(VERSION 3.22)\nproject(p {languages})\nfind_package(UTBotStubs REQUIRED)\n"
+        head = f"cmake_minimum_required(VERSION 3.22)\nproject(p {languages})\n"
+        head += "find_package(UTBotStubs REQUIRED)\n"
         self.write({"CMakeLists.txt": head + textwrap.dedent(body)})
         package = f"-DUTBotStubs_DIR={REPOSITORY / 'cmake'}"
         # Proving that the compiler works is most of a configure's time.

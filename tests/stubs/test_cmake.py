@@ -66,7 +66,7 @@ def test_every_kind_of_library_and_link(project, generator):
     project.write({f"libs/{name}.c": UNBUILDABLE + returns(name, 1) for name in names})
     project.write(
         {
-            "libs/deep.c": f'#include "private.h"\n{UNBUILDABLE}FILE_TYPE deep(DIRECTORY_TYPE) {{ return 1; }}',
+            "libs/deep.c": '#include "private.h"\nFILE_TYPE deep(DIRECTORY_TYPE) { return 1; }',
             "libs/private/private.h": "",
             "libs/kept.c": returns("kept", 300, "deep"),
             "libs/unity.c": returns("unity", 4000),
@@ -157,6 +157,30 @@ def test_generated_headers_and_sources(project, generator):
     assert "signed char one(void)" in project.read("tests/fakes/lib/one_stub.c")
 
 
+@GENERATORS
+def test_a_header_from_a_tool_that_the_project_builds(project, generator):
+    project.write(
+        {
+            "tool.c": '#include <stdio.h>\nint main(void) { puts("typedef int made;"); }',
+            "one.c": '#include "made.h"\nmade one(void) { return 1; }',
+            "two.c": returns("two", 20, "one"),
+            "t.c": prints("two"),
+        }
+    )
+    lists = """
+        add_executable(tool tool.c)
+        add_custom_command(OUTPUT made.h COMMAND tool > made.h)
+        add_library(lib1 one.c made.h)
+        target_include_directories(lib1 PRIVATE ${CMAKE_BINARY_DIR})
+        add_library(lib2 two.c)
+        add_executable(t t.c)
+        target_link_libraries(t PRIVATE lib2 lib1)
+        utbot_add_stubs(t UNDER_TEST lib2)
+    """
+    project.configure(lists, generator=generator)
+    assert project.output_of("t") == "20 "
+
+
 def test_firmware_built_as_one_target(project):
     project.write(
         {
@@ -245,6 +269,23 @@ def test_a_strong_definition_beats_a_weak_one_as_in_the_real_link(project):
     project.configure(lists)
     assert project.output_of("t") == "22 "
     assert project.output_of("u") == "20 "
+
+
+def test_code_that_nothing_calls_is_linked_where_a_real_link_would(project):
+    announce = '#include <stdio.h>\n__attribute__((constructor)) static void on(void) {{ puts("{}"); }}'
+    project.write({f"{name}.c": announce.format(name) for name in ("loose", "whole", "lent", "archived")})
+    project.write({"t.c": prints()})
+    project.configure("""
+        add_library(loose OBJECT loose.c)
+        add_library(whole whole.c)
+        add_library(archived archived.c)
+        add_library(lent INTERFACE)
+        target_sources(lent INTERFACE lent.c)
+        add_executable(t t.c)
+        target_link_libraries(t PRIVATE loose lent -Wl,--whole-archive whole -Wl,--no-whole-archive archived)
+        utbot_add_stubs(t UNDER_TEST archived KEEP loose whole lent)
+    """)
+    assert sorted(project.output_of("t").split()) == ["lent", "loose", "whole"]
 
 
 def test_multi_config_unity_precompiled_headers_and_clang(project):

@@ -81,7 +81,8 @@ def test_bear_and_the_swap_in_a_plain_makefile(project):
         {
             "lib1/a.c": F,
             "lib2/b.c": "int f(void);\nint g(void) { return f() + 1; }",
-            "tests/lib2_test.c": '#include "lib1/a_stub.h"\nint g(void);\nint main(void) { f_symbolic = 6; return g(); }',
+            "tests/lib2_test.c": '#include "lib1/a_stub.h"\n'
+            "int g(void);\nint main(void) { f_symbolic = 6; return g(); }",
             "Makefile": f"all: lib1/a.o\n{rules}",
         }
     )

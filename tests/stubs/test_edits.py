@@ -133,7 +133,7 @@ CONFIGURATIONS = {
     """,
     "macro types": "#ifdef BOARD_A\n#define T int\n#else\n#define T long\n#endif\nT f(void) { return 1; }",
     "macro names": "#ifdef BOARD_A\n#define N f\n#else\n#define N g\n#endif\nint N(void) { return 1; }",
-    "macro linkage": "#ifdef BOARD_A\n#define S\n#else\n#define S static\n#endif\nS int f(void) { return 1; }",
+    "macro linkage": "#ifdef BOARD_A\n#define S\n#else\n#define S static\n#endif\nS int f() { return 1; }",
 }
 
 

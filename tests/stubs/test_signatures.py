@@ -40,6 +40,8 @@ SOURCES = {
         const char *const names[] = {"a;b", "}"};
         volatile unsigned char port;
         _Atomic(int) counter;
+        extern _Alignas(64) char line[];
+        _Alignas(64) char line[64];
         char text[] = "/* not a comment */";
     """,
     "qualified results": """
@@ -52,7 +54,41 @@ SOURCES = {
         _Complex double z(void) { return 0; }
         _Bool flag(void) { return 1; }
     """,
-    "old style": "int f() { return 1; }\nint g(c, x) char c; float x; { return c + x; }\nh(void) { return u(); }",
+    "old style": """
+        int f() { return 1; }
+        int g(c, x) char c; float x; { return c + x; }
+        h(void) { return undeclared(); }
+    """,
+    "conditions inside declarations": """
+        #ifdef __cplusplus
+        extern "C" {
+        #endif
+        #define LEVEL 2
+        #define AT_LEAST(n) (LEVEL >= (n))
+        typedef struct {
+        #if AT_LEAST(2)
+            long wide;
+        #else
+            char narrow;
+        #endif
+        } state; // a comment with {
+        #if AT_LEAST(1)
+        state f(
+        #ifdef MORE
+            int more,
+        #endif
+            int a) { state s = {a}; return s; }
+        #elif AT_LEAST(0)
+        #error no
+        #endif
+        #undef LEVEL
+        #define twice(x) (2 * (x))
+        #undef twice
+        int twice(int x) { return x; }
+        #ifdef __cplusplus
+        }
+        #endif
+    """,
     "macro-made": """
         #define GETTER(name) int get_##name(void) { return 1; }
         #define BOX(name) typedef struct { int v; } name
@@ -91,7 +127,7 @@ SOURCES = {
         #endif
         int g(void) { return '}'; }
     """,
-    "a name that the variable would take": "int make(void) { return 1; }\nint make_symbolic(int a) { return a; }",
+    "a taken name": "int make(void) { return 1; }\nint make_symbolic(int a) { return a; }",
     "a library function": "#include <stddef.h>\nsize_t strlen(const char *s) { return *s; }",
     "non-ASCII names": "int größe(int länge) { return länge; }",
     "main": "int main(int argc, char **argv) { return argc + !argv; }\nint helper(void) { return 1; }",
@@ -151,6 +187,13 @@ def test_definitions_from_included_files(project):
                 int list[] = {
                 #include "list.def"
                 };
+                #undef X
+                #define X(n) CODE_##n,
+                typedef enum {
+                #include "list.def"
+                } code;
+                #undef X
+                code last(void) { return CODE_2; }
             """,
         }
     )
@@ -158,11 +201,7 @@ def test_definitions_from_included_files(project):
 
 
 def test_c89(project):
-    project.write(
-        {
-            "a.c": "struct s { int a; };\nconst int k = 1;\nstruct s f(int a) { struct s r; r.a = a; return r; }"
-        }
-    )
+    project.write({"a.c": "struct s { int a; };\nconst int k = 1;\nstruct s f(struct s a) { return a; }"})
     flags = ["-std=c89", "-pedantic", "-Wmissing-prototypes", "-Wstrict-prototypes", "-Wredundant-decls"]
     outcome = project.assert_stands_in(flags=flags)
     for compiler in "gcc", "clang":
@@ -316,7 +355,10 @@ def test_stubs_from_a_header(project):
     ids=["crlf", "bom", "latin-1"],
 )
 def test_sources_as_people_save_them(project, saved):
-    text = "#include <stddef.h>\n#define N \\\n  2\ntypedef struct {\n  int a[N];\n} t;\n#if N\nt *f(void) { return NULL; }\n#endif\n"
+    text = (
+        "#include <stddef.h>\n#define N \\\n  2\ntypedef struct {\n  int a[N];\n} t;\n"
+        "#if N\nt *f(void) { return NULL; }\n#endif\n"
+    )
     project.write({"a.c": text})
     project.sync()
     project.write({"a.c": saved(text)})

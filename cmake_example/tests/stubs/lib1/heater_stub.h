@@ -24,6 +24,6 @@ extern int heater_set_power_symbolic;
 #endif
 #pragma GCC diagnostic pop
 
-#include <stddef.h>
+#include <stddef.h> /* NULL */
 
 #endif

@@ -24,6 +24,6 @@ extern reading sensor_read_symbolic;
 #endif
 #pragma GCC diagnostic pop
 
-#include <stddef.h>
+#include <stddef.h> /* NULL */
 
 #endif

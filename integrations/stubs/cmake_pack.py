@@ -1,0 +1,50 @@
+"""Arranges a test's objects so that the linker picks the definitions that a real link would."""
+
+from pathlib import Path
+
+from core.stubs import files
+from core.stubs.commands import Unit
+from core.stubs.objects import STRONG, WEAK, Job, Workshop, real_job, stub_job
+from core.stubs.outcome import Outcome
+from core.stubs.render import owned_names
+from integrations.stubs.cmake_plan import Cast
+
+
+def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, *, use_stubs: bool) -> None:
+    """Writes always.o, which the test links whole, and libstubs.a, from which it takes what it needs."""
+    forced, real = workshop.compile([real_job(cast.probe, keep_main=True)]), []
+    for target, units in cast.real.items():
+        objects = workshop.compile([real_job(unit, keep_main=target.named_as == "KEEP") for unit in units])
+        if target in cast.forced:
+            forced += objects
+        else:
+            real += [workshop.merge(objects, cast.probe)] if target.is_whole and len(objects) > 1 else objects
+    synced = {outcome.source: outcome for outcome in outcomes}
+    real_symbols = _names(workshop.symbols(forced + real, STRONG))
+
+    def job(unit: Unit, stub_symbols: set[str]) -> Job:
+        """Real code wins over a source's stub, and that over a header's."""
+        outcome = synced[unit.source]
+        record = outcome.records[unit.identity]
+        hidden = {name for name in record.names if name in real_symbols or not use_stubs}
+        for name in record.names:
+            hidden |= stub_symbols.intersection(owned_names(name))
+        return stub_job(unit, outcome.stub.code, record.selectors, hidden - {"main"})
+
+    stubs = workshop.compile([job(unit, set()) for unit in cast.stubbed])
+    certain = [stub for stub, unit in zip(stubs, cast.stubbed, strict=True) if unit in cast.always_linked]
+    for header in cast.headers:
+        stubs += workshop.compile([job(header, _names(workshop.symbols(stubs, STRONG + WEAK)))])
+
+    # A linker does not search an archive for a symbol that it has a weak default for.
+    defaults = _names(workshop.symbols(forced + real, WEAK))
+    forced += [stub for stub, names in workshop.symbols(certain, STRONG).items() if names & defaults]
+    # It takes the first member that defines a symbol, so stubs with weak defaults go last.
+    weak = workshop.symbols(stubs, WEAK)
+    members = dict.fromkeys(real + sorted(stubs, key=lambda stub: bool(weak[stub])))
+    files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
+    workshop.archive([member for member in members if member not in forced], folder / "libstubs.a")
+
+
+def _names(symbols: dict[Path, set[str]]) -> set[str]:
+    return set().union(*symbols.values())
