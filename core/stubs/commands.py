@@ -132,7 +132,13 @@ def read_database(path: Path) -> list[Unit]:
         raise UnderstudyError(f"{path}: expected a list of compile commands", _EXPORT_HINT)
     units, seen = [], Counter[Path]()
     for number, entry in enumerate(entries, 1):
-        unit = _unit(entry, path, number)
+        try:
+            unit = _unit(entry, path, number)
+        except ValueError as error:
+            raise UnderstudyError(
+                f"{path}: entry {number} has a path that this system cannot use: {error}",
+                "Use a UTF-8 locale.",
+            ) from error
         seen[unit.source] += 1
         units.append(replace(unit, database=str(path), slot=unit.output or str(seen[unit.source])))
     return units

@@ -47,6 +47,11 @@ extern "C" {{
 """
 
 
+def normalised(text: str) -> str:
+    """A header as it was written, before git or an editor changed its line ends."""
+    return "".join(f"{line.rstrip()}\n" for line in re.split(r"\r\n?|\n", text.lstrip("\ufeff").strip()))
+
+
 def read_entries(text: str, path: Path) -> list[Entry]:
     version = re.search(r"Understudy stub header, format (\d+)", text)
     if version and int(version[1]) > FORMAT:

@@ -131,10 +131,10 @@ class _Reader:
         """Whether the header's bodies hang on a macro that the source defines just for them."""
         if not file.endswith(".h"):
             return False
-        chunks = outline(Path(file).read_bytes()).chunks
+        chunks = _chunks_of(Path(file))
         places = [_at(chunks, self.places.of(c)[1]) for c in exported if self._file(c) == file]
         tested = [set(re.findall(r"(?:ifdef|defined)\W+(\w+)", str(p.conditions))) for p in places if p]
-        defined = {c.name for c in outline(self.unit.source.read_bytes()).chunks if c.directive == "define"}
+        defined = {c.name for c in _chunks_of(self.unit.source) if c.directive == "define"}
         switches = defined.intersection(*tested)
         self.source.switches |= switches
         return bool(switches)
@@ -147,7 +147,7 @@ class _Reader:
             file = self.parents.get(file, ("", None))[0]
 
     def _splice(self, file: str, conditions: tuple[str, ...], holders: set[str]) -> None:
-        chunks = self.local[file] = outline(Path(file).read_bytes()).chunks
+        chunks = self.local[file] = _chunks_of(Path(file))
         if self.unit.is_header:
             _drop_include_guard(chunks)
         included = {_at(chunks, place): child for child, parent, place in self.inclusions if parent == file}
@@ -208,7 +208,7 @@ class _Reader:
         for node in libclang.interface_nodes(declaration):
             if libclang.is_invalid(node):
                 raise UnderstudyError(
-                    f"{self._file(node)}:{node.location.line}: libclang cannot read the type of '{node.spelling}'"
+                    f"{self._file(node)}:{node.location.line}: cannot read the type of '{node.spelling}'"
                 )
             if has_kind(node, CursorKind.TYPE_REF, CursorKind.DECL_REF_EXPR):
                 # A pointer to a struct that a header declares needs no definition.
@@ -232,6 +232,11 @@ class _Reader:
                 self._need_types(declaration)
                 if declaration.canonical != declaration:
                     self._need(declaration.canonical)
+
+
+def _chunks_of(file: Path) -> list[Chunk]:
+    # Compilers take a lone CR as a line end too.
+    return outline(re.sub(rb"\r(?!\n)", b"\n", file.read_bytes())).chunks
 
 
 def _at(chunks: list[Chunk], offset: int) -> Chunk | None:

@@ -7,7 +7,7 @@ from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
 from core.stubs.commands import Unit
-from core.stubs.header import read_entries, render_header
+from core.stubs.header import normalised, read_entries, render_header
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import HELPERS, Shelf, as_c89, merge, new_stub
 from core.stubs.outcome import Outcome
@@ -40,7 +40,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     old_code, old_header = files.read(stub.code), files.read(stub.header)
     shelf = Shelf(files.read(stub.saved))
     code = old_code or shelf.take_helpers() or new_stub(stub)
-    header = normal_header = old_header.replace("\r\n", "\n").removeprefix("\ufeff")
+    header = normal_header = normalised(old_header)
     rosters = {}
     # A second pass lets each unit see the variants that the others added.
     for source in sources * min(len(sources), 2):
@@ -50,7 +50,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         others = {claim for key, held in claims.items() if key != identity for claim in held}
         roster = rosters[identity] = update_roster(source, before, own, others)
         code = merge(as_c89(code) if source.unit.flags.is_c89 else code, stub, before, roster, shelf)
-        header = render_header(source, roster.entries, header, layout)
+        header = normalised(render_header(source, roster.entries, header, layout))
     header = old_header if header == normal_header else header
 
     outcome = Outcome(units[0].source, stub, "unchanged", saved=shelf.saved, restored=shelf.restored)
@@ -87,7 +87,7 @@ def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
     """Remove the stub of a source that is gone, keeping whatever a person wrote."""
     old_code, shelf = files.read(stub.code), Shelf(files.read(stub.saved))
     try:
-        before = read_entries(files.read(stub.header).replace("\r\n", "\n"), stub.header)
+        before = read_entries(normalised(files.read(stub.header)), stub.header)
         rest = merge(old_code, stub, before, Roster(), shelf)
     except UnderstudyError as error:
         return Outcome(source, stub, "failed", error=str(error), hint=error.hint)

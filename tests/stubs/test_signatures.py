@@ -349,10 +349,11 @@ def test_stubs_from_a_header(project):
     "saved",
     [
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: f"/* Größe */\n{text}".encode("latin-1"),
     ],
-    ids=["crlf", "bom", "latin-1"],
+    ids=["crlf", "cr", "bom", "latin-1"],
 )
 def test_sources_as_people_save_them(project, saved):
     text = (
