@@ -31,7 +31,7 @@ _TEMPLATE = """\
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #ifdef __cplusplus
-extern "C" {{
+{for_cpp}extern "C" {{
 #endif
 
 {body}
@@ -112,7 +112,8 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     name = stub.header.relative_to(layout.stubs).as_posix()
     guard = f"UTBOT_{re.sub('[^A-Z0-9]+', '_', stub.header.name.upper())}_{digest(name)[:6].upper()}"
     label = layout.label(source.unit.source).replace("*", "?").replace("\n", "?")
-    return _TEMPLATE.format(format=FORMAT, source=label, guard=guard, body=body)
+    for_cpp = "#include <stdbool.h>\n" if "_Bool" in body else ""
+    return _TEMPLATE.format(for_cpp=for_cpp, format=FORMAT, source=label, guard=guard, body=body)
 
 
 def _record(entry: Entry) -> str:

@@ -9,7 +9,6 @@ from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
 from core.stubs.outline import Chunk, outline
-from core.stubs.render import owned_names
 from core.stubs.roster import Entry, Roster
 
 _PREAMBLE = """\
@@ -126,13 +125,13 @@ class _Merge:
         for entry, definitions in roster.current:
             self._update(entry, definitions)
         for entry in roster.dormant:
-            for name in owned_names(entry.name):
+            for name in entry.names:
                 for chunk in self._find(entry, name):
                     self._replace(entry, chunk, chunk.text)
         kept = {entry.key for entry in roster.entries}
         for key, entry in self.before.items():
             if key not in kept:
-                for name in owned_names(entry.name):
+                for name in entry.names:
                     for chunk in self._find(entry, name):
                         if chunk not in self.replacements:
                             self._remove(entry, chunk)
@@ -152,13 +151,12 @@ class _Merge:
 
     def _update(self, entry: Entry, definitions: dict[str, str]) -> None:
         missing: list[str] = []
-        for name in owned_names(entry.name):
-            chunks = self._find(entry, name)
+        for name in self.before.get(entry.key, entry).names:
             if name not in definitions:
-                if entry.key in self.before:
-                    for chunk in chunks:
-                        self._remove(entry, chunk)
-                continue
+                for chunk in self._find(entry, name):
+                    self._remove(entry, chunk)
+        for name in definitions:
+            chunks = self._find(entry, name)
             wanted = Chunk(0, 0, definitions[name].replace("\n", self.newline), ())
             if not chunks:
                 missing.append(self.shelf.take(wanted) or wanted.text)

@@ -5,7 +5,8 @@ from itertools import count
 from typing import Literal
 
 from core.stubs.files import fingerprint
-from core.stubs.render import render
+from core.stubs.outline import identifiers
+from core.stubs.render import owned_names, render
 from core.stubs.source import Source
 
 # One line of source can expand to different symbols in two configurations, with no #if to tell them
@@ -31,6 +32,12 @@ class Entry:
     @property
     def key(self) -> str:
         return self.name if self.number == 1 else f"{self.name}__{self.number}"
+
+    @property
+    def names(self) -> list[str]:
+        """What its stub defines. A person may use the other `_symbolic` names for helpers."""
+        declared = identifiers(" ".join(self.declarations)) | {self.name}
+        return [name for name in owned_names(self.name) if name in declared]
 
     @property
     def claim(self) -> str:

@@ -100,6 +100,21 @@ def test_a_fresh_clone_is_unchanged_and_keeps_its_edits(edited, new_project, con
     assert EDIT in text and text == convert(text.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
+def test_helpers_with_names_like_the_generated_ones_stay(project):
+    project.write({"a.c": "void reset(void) {}\n" + F})
+    project.sync()
+    mine = "int reset_symbolic;\nvoid f_symbolic_set(int value) { f_symbolic = value; }\nint f(int);\n"
+    project.write({STUB: project.read(STUB) + mine})
+    assert project.sync().status == "unchanged"
+
+
+def test_a_result_that_comes_and_goes_takes_its_variable_along(project):
+    for source in "int f(void) { return 1; }", "void f(void) {}", "long f(void) { return 1; }":
+        project.write({"a.c": source})
+        assert not project.assert_stands_in().saved
+        assert ("f_symbolic" in project.read(STUB)) == ("return" in source)
+
+
 def test_a_lost_header_loses_no_edit(edited):
     (edited.root / HEADER).unlink()
     before = edited.read(STUB)

@@ -227,7 +227,7 @@ def test_a_test_sets_every_kind_of_result(project, compiler, language):
                 #define _GNU_SOURCE
                 #include "a.h"
                 #define abs private macro
-                struct pair { int a, b; };
+                struct pair { _Bool a; int b; };
                 ticket issue(void) { ticket t = {1}; return t; }
                 const char *name(void) { return "real"; }
                 int (*pick(void))(int) { return 0; }
