@@ -8,6 +8,7 @@ from core.campaign.scheduler import Procedure, Scheduler
 from core.errors import BaselineError
 from core.grouping import grouped
 
+_SHARDS_PER_JOB = 4
 _RETRIES = 2
 _SLOWDOWN = 5
 _GRACE_SECONDS = 30
@@ -21,7 +22,8 @@ class Baseline:
 
 
 def take_baseline(scheduler: Scheduler, suites: Sequence[TestId], timeout: float | None) -> Baseline:
-    shards = [shard for start in range(scheduler.jobs) if (shard := suites[start :: scheduler.jobs])]
+    count = min(len(suites), _SHARDS_PER_JOB * scheduler.jobs)
+    shards = [suites[start::count] for start in range(count)]
     results: dict[TestId, Result] = {}
     for run in scheduler.run(Trial(None, shard) for shard in shards):
         results.update(_sound(run).results)

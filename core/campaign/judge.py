@@ -1,10 +1,10 @@
 """Reaches a verdict on one mutant: on the switched build where that is faithful, else on a rebuild."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from core.campaign.baseline import Baseline
-from core.campaign.protocol import Outcome, Problem, Program, Result, Run, Runner, TestId, Trial
+from core.campaign.protocol import Outcome, Problem, Result, Run, Runner, TestId, Trial
 from core.campaign.reach import Reach, Trust
 from core.campaign.scheduler import Procedure
 from core.campaign.selection import Selector
@@ -15,6 +15,7 @@ from core.mutation.mutant import Mutant
 _FIRST_WAVE_SECONDS = 0.01
 _UNSHARED_WAVE_SECONDS = 0.2  # about what starting the tool costs
 _WAVE_GROWTH = 4
+_FIRST_KILL_CONTROLS = 4  # runs with no mutant on, when a test that could be flaky first kills
 _STATUS_OF = {
     Problem.TIMEOUT: Status.TIMEOUT,
     Problem.COMPILER: Status.COMPILE_ERROR,
@@ -28,6 +29,7 @@ class RebuildJudge:
     def __init__(self, runner: Runner, baseline: Baseline) -> None:
         self._runner = runner
         self._baseline = baseline
+        self._controlled: set[TestId] = set()
 
     def judge(self, mutant: Mutant) -> Procedure[Verdict]:
         return self._on_rebuild(mutant, list(self._baseline.passed))
@@ -43,38 +45,42 @@ class RebuildJudge:
             if run.problem:
                 return Verdict(_STATUS_OF[run.problem], rebuilt=True, log=run.log)
             done += run.results
-            if kill := (yield from self._credible_kill(trial, run.results.items(), None)):
-                return replace(kill, tests_run=done, rebuilt=True)
+            for test, result in self._failures(run):
+                if kill := (yield from self._cause(trial, test, result)):
+                    return replace(kill, tests_run=done, rebuilt=True)
         return Verdict(Status.SURVIVED, tests_run=done, rebuilt=True)
 
     def _usable(self, tests: Iterable[TestId], done: Iterable[TestId] = ()) -> list[TestId]:
         unusable = self._baseline.flaky.union(done)
         return [test for test in tests if test not in unusable]
 
-    def _credible_kill(
-        self, trial: Trial, results: Iterable[tuple[TestId, Result]], unmutated: Program
-    ) -> Procedure[Verdict | None]:
-        """The first failure that the mutant caused. A test that also fails without it is flaky."""
-        for test, result in results:
-            if result.outcome is not Outcome.FAILED or test in self._baseline.flaky:
-                continue
-            again = replace(trial, tests=[test], expected_seconds=0, counterexample=result.counterexample)
-            checks = []
-            uses_outside = self._runner.footprint(test).uses_outside
-            if result.counterexample or uses_outside:
-                checks.append((replace(again, program=unmutated, lean=False), Outcome.PASSED))
-            if uses_outside:
-                checks.append((again, Outcome.FAILED))
-            for check, expected in checks:
-                run = yield from _retrying(check)
-                if run.problem:
-                    return Verdict(Status.RUNTIME_ERROR, log=run.log)
-                if run.results[test].outcome is not expected:
+    def _cause(self, trial: Trial, test: TestId, result: Result) -> Procedure[Verdict | None]:
+        """The kill, if the mutant is what failed the test and not chance."""
+        again = replace(trial, tests=[test], expected_seconds=0, counterexample=result.counterexample)
+        unmutated = switch.OFF if isinstance(trial.program, int) else None
+        uses_outside = self._runner.footprint(test).uses_outside
+        checks = []
+        if result.counterexample or uses_outside:
+            control = replace(again, program=unmutated, lean=False)
+            repeats = _FIRST_KILL_CONTROLS if uses_outside and test not in self._controlled else 1
+            checks += [(control, Outcome.PASSED)] * repeats
+        if uses_outside:
+            self._controlled.add(test)
+            checks.append((again, Outcome.FAILED))
+        for check, expected in checks:
+            run = yield from _retrying(check)
+            if run.problem:
+                return Verdict(Status.RUNTIME_ERROR, log=run.log)
+            if run.results[test].outcome is not expected:
+                if unmutated is None or uses_outside:  # otherwise the switches may be the cause
                     self._baseline.flaky.add(test)
-                    break
-            else:
-                return Verdict(Status.KILLED, test, result.reason, result.counterexample)
-        return None
+                return None
+        return Verdict(Status.KILLED, test, result.reason, result.counterexample)
+
+    def _failures(self, run: Run) -> Iterator[tuple[TestId, Result]]:
+        for test, result in run.results.items():
+            if result.outcome is Outcome.FAILED and test not in self._baseline.flaky:
+                yield test, result
 
 
 class SwitchJudge(RebuildJudge):
@@ -120,12 +126,14 @@ class SwitchJudge(RebuildJudge):
             if run.problem or not run.results:
                 return Verdict(Status.SURVIVED, tests_run=done), list(trial.tests)
             shaky = {reach.test for reach in waiting if reach.trust is Trust.PASSES_ONLY}
-            for test, result in run.results.items():
-                is_suspect = result.short_of_gas or (test in shaky and result.outcome is Outcome.FAILED)
-                (suspects if is_suspect else done).append(test)
-            settled = [(test, result) for test, result in run.results.items() if test not in suspects]
-            if kill := (yield from self._credible_kill(trial, settled, switch.OFF)):
-                return replace(kill, tests_run=done), []
+            suspects = [test for test, result in run.results.items() if result.short_of_gas]
+            for test, result in self._failures(run):
+                if test not in suspects:
+                    if test not in shaky and (kill := (yield from self._cause(trial, test, result))):
+                        return replace(kill, tests_run=[*done, *run.results]), []
+                    suspects.append(test)
+            done += (test for test in run.results if test not in suspects)
+            suspects = self._usable(suspects)
             seconds *= _WAVE_GROWTH
         return Verdict(Status.SURVIVED, tests_run=done), suspects
 

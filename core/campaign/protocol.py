@@ -69,6 +69,7 @@ class Trial:
     expected_seconds: float = 0
     stop_early: bool = False
     counterexample: str = ""  # try only this input, on the one test
+    brief: bool = False  # only a few random inputs
     reseed: int = 0  # other random inputs, unless the project fixes its own
     lean: bool = False  # the tool may save time by building these tests alone
 
@@ -81,6 +82,7 @@ class Footprint:
     routines: frozenset[Routine]
     measures_gas: bool
     inspects_code: bool
+    reads_logs: bool
     uses_outside: bool  # files, programs, the clock or the network
 
 

@@ -54,9 +54,9 @@ def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: P
     routine_at = {probe: mutant.home.routine for mutant, probe in placement.probes.items()}
 
     def of_suite(tests: Sequence[TestId]) -> Procedure[list[Reach]]:
-        seconds = sum(baseline.passed[test].seconds for test in tests)
-        quiet = yield Trial(switch.OFF, tests, baseline.timeout, seconds)
-        probed = yield Trial(switch.PROBE, tests, baseline.timeout, seconds)
+        # Brief is enough: reach is widened, and a fuzzer's kill is replayed with no mutant on.
+        quiet = yield Trial(switch.OFF, tests, baseline.timeout, brief=True)
+        probed = yield Trial(switch.PROBE, tests, baseline.timeout, brief=True)
         yield from _find_flaky(quiet, baseline)
         reaches = []
         for test in tests:
@@ -70,9 +70,7 @@ def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: P
                 if probe
                 else Trust.PASSES_ONLY
             )
-            reaches.append(
-                Reach(test, (ran or plain).seconds, plain.inputs, trust, probes, bool(probe), footprint)
-            )
+            reaches.append(Reach(test, plain.seconds, plain.inputs, trust, probes, bool(probe), footprint))
         return reaches
 
     relevant = [t for t in baseline.passed if not runner.footprint(t).files.isdisjoint(placement.sources)]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.campaign.protocol import Inputs, TestId
-from core.campaign.reach import Reach
+from core.campaign.reach import Reach, Trust
 from core.mutation.mutant import Mutant
 
 
@@ -23,10 +23,12 @@ class Selector:
         self._kills: dict[Hashable, Counter[TestId]] = defaultdict(Counter)
 
     def plan(self, mutant: Mutant) -> Plan:
-        key = self._probes.get(mutant), mutant.home
+        key = self._probes.get(mutant), mutant.home, mutant.only_logs
         if key not in self._plans:
             runners = {reach.test for reach in self._reaches if self._may_run(reach, mutant)}
             tests = [r for r in self._reaches if r.test in runners or _may_notice(r, mutant)]
+            if mutant.only_logs:
+                tests = [r for r in tests if r.footprint.reads_logs or r.trust is not Trust.FULL]
             self._plans[key] = Plan(tests, bool(runners))
         return self._plans[key]
 
@@ -48,9 +50,9 @@ class Selector:
         probe = self._probes.get(mutant)
         if probe in reach.probes:
             return True
-        if probe is None or reach.inputs is Inputs.RANDOM_CALLS:
+        if probe is None:
             return mutant.source.path in reach.footprint.files
-        is_sample = reach.inputs is Inputs.RANDOM or not reach.is_complete or reach.footprint.uses_outside
+        is_sample = reach.inputs is not Inputs.FIXED or not reach.is_complete or reach.footprint.uses_outside
         return is_sample and mutant.home.routine in reach.footprint.routines
 
 

@@ -65,7 +65,8 @@ def _programs(source: Source, change: Change) -> Iterator[tuple[Span, bytes]]:
 
 def _mutant(mutant_id: str, operator: Operator, change: Change, home: Home) -> Mutant:
     slots = tuple(filter(None, (slot_for(node, edit.span) for node, edit in change.parts)))
-    source = change.parts[0][0].source
+    if len(slots) < len(change.parts):
+        slots = ()
     return Mutant(
-        mutant_id, operator.name, source, change.edits, home, slots if len(slots) == len(change.parts) else ()
+        mutant_id, operator.name, change.parts[0][0].source, change.edits, home, slots, change.only_logs
     )

@@ -26,6 +26,7 @@ class Mutant:
     edits: tuple[Edit, ...]
     home: Home
     slots: tuple[Slot, ...]  # one per edit, or none if the mutant cannot be switched
+    only_logs: bool = False  # it changes which events are logged, and nothing else
 
     @property
     def span(self) -> Span:

@@ -102,8 +102,8 @@ class _FilePlacer:
     def _apply(self, rewrites: Sequence[_Rewrite]) -> str:
         """Rewrite spans that nest or are apart, the inner ones first."""
         done: list[Edit] = []
-        ordered = sorted(rewrites[::-1], key=lambda rewrite: (rewrite[0].end, -rewrite[0].start))
-        for span, rewrite in ordered:
+        outer_first = sorted(rewrites, key=lambda rewrite: (-rewrite[0].end, rewrite[0].start))
+        for span, rewrite in reversed(outer_first):
             inner = []
             while done and span.holds(done[-1].span):
                 inner.append(done.pop())

@@ -81,7 +81,7 @@ class Mentions:
             if owner is None:
                 for original, alias in re.findall(r"([\w$]+)\s+as\s+([\w$]+)", text):
                     texts[alias].append(original)
-            else:
+            elif not (text.startswith("function") and text.endswith(";")):  # a declaration runs nothing
                 texts[owner].append(text)
         return {owner: self._words(" ".join(parts)) for owner, parts in texts.items()}
 

@@ -55,7 +55,7 @@ def results(findings: Findings, report: Path) -> None:
     )
     if errors := sum(counts[status] for status in _ERRORS):
         console.warn(
-            f"{errors} mutants could not be judged and are not in the score; see {report.parent / 'logs'}"
+            f"{errors} mutants failed to build or to run, so are not scored; see {report.parent / 'logs'}"
         )
     for test in sorted(findings.flaky):
         console.warn(f"{test} is flaky with no mutant on, so it kills nothing")

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from core.campaign.protocol import Footprint, TestId
+from core.campaign.protocol import Footprint, Inputs, TestId
 from core.solidity.mentions import Mentions, Routine
 from integrations.forge.build import Build
 from integrations.forge.project import ForgeProject
+from integrations.forge.results import Entry
 
 _LIFE_CYCLE = ("setUp", "beforeTestSetup", "afterInvariant")
 _LOADS_ARTIFACTS = {
@@ -25,6 +26,7 @@ _OUTSIDE = _READS_FILES | {
     *("createDir", "removeDir", "readDir", "fsMetadata", "isFile", "isDir", "dumpState", "loadAllocs"),
     *("setEnv", "unixTime", "createFork", "createSelectFork", "rpc", "eth_getLogs"),
 }
+_READS_LOGS = {"expectEmit", "expectEmitAnonymous", "recordLogs", "startDebugTraceRecording"}
 _MEASURES_GAS = {"gasleft", "lastCallGas"}
 _INSPECTS_CODE = _LOADS_ARTIFACTS | {"creationCode", "runtimeCode", "codehash", "extcodehash", "extcodecopy"}
 _TEST_FRAMEWORK = re.compile(r"forge-std|ds-test")
@@ -37,7 +39,14 @@ class ForgeFootprint(Footprint):
 
 
 class Footprints:
-    def __init__(self, project: ForgeProject, build: Build, suite_files: Collection[str]) -> None:
+    def __init__(
+        self,
+        project: ForgeProject,
+        build: Build,
+        suite_files: Collection[str],
+        facts: Callable[[TestId], Entry | None],
+    ) -> None:
+        self._facts = facts
         self._project = project
         self._suite_files = suite_files
         self._not_suites = [name for name in build.imports if name not in suite_files]
@@ -58,13 +67,9 @@ class Footprints:
         name = test.name.partition("(")[0]
         roots = [name, test.suite.partition(".")[0], *_LIFE_CYCLE, *(routine.name for routine in seen)]
         files = self._scope(test.file, False)
-        if name.startswith(("invariant", "statefulFuzz")):
-            # The fuzzer calls its handlers; nothing names their functions.
-            own = (file for file in files if not _TEST_FRAMEWORK.search(file) and file != test.file)
-            roots += [routine for file in own for routine in self.mentions.words_in(file)]
-            roots += [
-                routine for routine in self.mentions.words_in(test.file) if not routine.startswith("test")
-            ]
+        if (facts := self._facts(test)) and facts.inputs is Inputs.RANDOM_CALLS:
+            # The fuzzer calls functions that nothing names. Which ones, its own count tells.
+            roots += facts.fuzzed_functions or self._public_functions(files)
         routines, words = self.mentions.follow(roots, files)
         loads_artifacts = bool(words & (_LOADS_ARTIFACTS | _READS_FILES))
         if loads_artifacts or any(routine.path not in files for routine in seen):
@@ -81,9 +86,15 @@ class Footprints:
             measures_gas=bool(gas_meters),
             inspects_code=measures_deployment or bool(words & _INSPECTS_CODE),
             uses_outside=bool(words & _OUTSIDE) or self._forks_everything,
+            reads_logs=bool(words & _READS_LOGS),
             loads_artifacts=loads_artifacts,
             reads_gas="gasleft" in words,
         )
+
+    def _public_functions(self, files: Collection[str]) -> Iterator[str]:
+        for file in files:
+            words_of = self.mentions.words_in(file)
+            yield from (name for name, words in words_of.items() if words & {"public", "external"})
 
     @property
     def _forks_everything(self) -> bool:

@@ -32,9 +32,11 @@ class PlainBuild:
         if not self.suites:
             raise no_tests()
         self.seconds = built.seconds
-        self.build = Build(project, mirror)
-        self.footprints = Footprints(project, self.build, {suite.file for suite in self.suites})
         self.facts: dict[TestId, Entry] = {}
+        self.build = Build(project, mirror)
+        self.footprints = Footprints(
+            project, self.build, {suite.file for suite in self.suites}, lambda test: self.facts.get(test)
+        )
         self._remembering = threading.Lock()
 
     def remember(self, entries: Mapping[TestId, Entry]) -> None:

@@ -33,6 +33,7 @@ class Entry:
     gas: int
     probes: frozenset[int]
     has_counterexample: bool
+    fuzzed_functions: frozenset[str]  # those that an invariant test called
 
     @property
     def is_set_up(self) -> bool:
@@ -82,6 +83,9 @@ def _entries(key: str, suite: dict[str, Any]) -> Iterator[Entry]:
                 int(log) - PROBE_BASE for log in result["decoded_logs"] if _PROBE_LOG.fullmatch(log)
             ),
             has_counterexample=bool(result["counterexample"]),
+            fuzzed_functions=frozenset(
+                re.findall(r"([\w$]+)(?:\(|$)", "\n".join(figures.get("metrics", ())), re.MULTILINE)
+            ),
         )
 
 

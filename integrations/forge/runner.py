@@ -24,6 +24,7 @@ class Manner(NamedTuple):
 
     capped: bool
     replays: bool
+    brief: bool
     reseed: int
 
 
@@ -64,7 +65,7 @@ class ForgeRunner:
             return None
         if not all(map(self._is_self_contained, trial.tests)):
             return None
-        return Manner(self.can_cap_gas(trial), bool(trial.counterexample), trial.reseed)
+        return Manner(self.can_cap_gas(trial), bool(trial.counterexample), trial.brief, trial.reseed)
 
     def can_cap_gas(self, trial: Trial) -> bool:
         return trial.program not in (switch.OFF, switch.PROBE, switch.CANARY) and all(

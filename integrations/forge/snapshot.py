@@ -31,10 +31,15 @@ class Layout:
             if settings.corpus_dir
         }
         # A permission for an absolute path elsewhere is the user's own choice, and stays as it is.
+        self._absolute_permissions = {
+            p.path: real
+            for p in config.fs_permissions
+            if Path(p.path).is_absolute() and (real := Path(p.path).resolve()).is_relative_to(root)
+        }
         self._permitted = {
-            self.path(p.path): p.can_write
+            self._absolute_permissions.get(p.path) or self.path(p.path): p.can_write
             for p in sorted(config.fs_permissions, key=lambda p: p.can_write)
-            if not Path(p.path).is_absolute() or Path(p.path).is_relative_to(root)
+            if not Path(p.path).is_absolute() or p.path in self._absolute_permissions
         }
 
     def path(self, name: str) -> Path:
@@ -80,6 +85,7 @@ class Layout:
             )
             taken.update(paths)
             paths = [path for path in set(self._missing_imports(mirror)) if path not in taken]
+        self._make_permissions_relative(mirror, ["foundry.toml", *extra_files])
 
     def saved_failures(self) -> dict[str, Path]:
         """Folders of failing inputs that the project keeps, for forge to try first."""
@@ -89,10 +95,6 @@ class Layout:
     def variables(self, mirror: Mirror) -> dict[str, str]:
         config = self.config
         remappings = sorted((r.partition("=") for r in config.remappings), key=lambda r: -len(r[0]))
-        permissions = (
-            f"{{access={quoted(str(p.access).lower())},path={quoted(self._relative_if_inside(p.path))}}}"
-            for p in config.fs_permissions
-        )
         settings = {
             "SRC": quoted(self._relative(config.src)),
             "TEST": quoted(self._relative(config.test)),
@@ -106,7 +108,6 @@ class Layout:
                 f"{name}={self._relative(path)}{'/' * path.endswith('/')}" for name, _, path in remappings
             ),
             "AUTO_DETECT_REMAPPINGS": "false",
-            "FS_PERMISSIONS": f"[{','.join(permissions)}]",
             "CACHE": "true",
             "FORCE": "false",
             "BUILD_INFO": "false",
@@ -119,13 +120,13 @@ class Layout:
             "SHOW_PROGRESS": "false",
             "LIVE_LOGS": "false",
             "VERBOSITY": "0",
-            "THREADS": "1",  # fuzz inputs depend on it
             "GAS_LIMIT": quoted(str(config.gas_limit)),
             "FUZZ_SEED": quoted(hex(self.seed)),
             "FUZZ_SHOW_LOGS": "false",
             "FUZZ_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "fuzz")),
             "INVARIANT_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "invariant")),
             "INVARIANT_SHRINK_RUN_LIMIT": "0",
+            "INVARIANT_SHOW_METRICS": "true",
             **{f"{kind}_CORPUS_DIR": quoted(self._relative(path)) for kind, path in self._corpora.items()},
             **({"CODE_SIZE_LIMIT": str(config.code_size_limit)} if config.code_size_limit else {}),
             **(
@@ -150,8 +151,15 @@ class Layout:
     def _relative(self, path: str | Path) -> str:
         return os.path.relpath(self.root / path, self.root)
 
-    def _relative_if_inside(self, name: str) -> str:
-        return self._relative(name) if self.path(name) in self._permitted else name
+    def _make_permissions_relative(self, mirror: Mirror, files: Sequence[str]) -> None:
+        """forge takes these from files only, and an absolute one would open the user's tree to a mutant."""
+        for file in files:
+            text = mirror.at(self.path(file)).read_text(encoding="utf-8-sig")
+            for name, path in self._absolute_permissions.items():
+                text = re.sub(
+                    f"([\"']){re.escape(name)}\\1", quoted(self._relative(path)).replace("\\", r"\\"), text
+                )
+            mirror.write(self.path(file), text)
 
     @staticmethod
     def _missing_imports(mirror: Mirror) -> Iterator[Path]:

@@ -176,7 +176,7 @@ class SwitchedCopy:
         """Ample for these tests, yet it ends an endless loop in a blink. Reaching it calls for a rebuild."""
         tests = [test for trial in trials for test in trial.tests]
         code_bytes = max(len(self._template(suite)[1]) // 2 for suite in set(map(suite_of, tests)))
-        return 20_000_000 + 400 * code_bytes + 30 * max(self._plain.facts[test].gas for test in tests)
+        return 5_000_000 + 250 * code_bytes + 30 * max(self._plain.facts[test].gas for test in tests)
 
     def _short_of_gas(self, test: TestId, entry: Entry, limit: int) -> bool:
         plain = self._plain.facts.get(test)

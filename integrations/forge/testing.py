@@ -14,7 +14,7 @@ from integrations.forge.project import ForgeProject
 from integrations.forge.results import Entry, parse_entries
 
 _MAX_PROBE_OUTPUT = 32_000_000
-_PROBE_FUZZ_RUNS = 16  # reach is widened from the source anyway, and every run adds output
+_BRIEF_FUZZ_RUNS = 16
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,15 @@ class Tester:
         """Run forge in the manner that the trial `like` asks for."""
         project, is_probe = self._project, like.program == switch.PROBE
         variables = dict(variables)
-        if is_probe or like.counterexample:
-            runs = min(_PROBE_FUZZ_RUNS, project.layout.config.fuzz.runs) if is_probe else 1
+        if like.brief or like.counterexample:
+            runs = 1 if like.counterexample else min(_BRIEF_FUZZ_RUNS, project.layout.config.fuzz.runs)
             variables |= {"FOUNDRY_FUZZ_RUNS": str(runs), "FOUNDRY_INVARIANT_RUNS": "1"}
         if is_probe:
             variables |= {"FOUNDRY_VERBOSITY": "2", "FOUNDRY_FUZZ_SHOW_LOGS": "true"}
         if like.reseed and not project.layout.config.fuzz.seed:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.reseed))
-        command = ["test", "--json", *project.arguments.for_test, *words]
+        # Fuzz inputs depend on the number of threads.
+        command = ["test", "--json", "--threads", "1", *project.arguments.for_test, *words]
         done = project.forge(
             self._mirror, command, variables, timeout, _MAX_PROBE_OUTPUT if is_probe else None
         )

@@ -15,6 +15,7 @@ class Change:
     # Another way to write the same program. Of changes that share one, only the first becomes a
     # mutant; none does if it is the original.
     same_as: "Change | None" = None
+    only_logs: bool = False
 
     @property
     def edits(self) -> tuple[Edit, ...]:

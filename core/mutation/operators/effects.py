@@ -74,6 +74,6 @@ class Effects:
 
 
 def _aliases(node: Node) -> set[str]:
-    if "pointer" in node.located_type or node.kind != "Identifier":
+    if node.located_type.endswith("pointer") or node.kind != "Identifier":
         return {node.name, _STATE}
     return {node.name, "memory"} if node.located_type.endswith("memory") else {node.name}

@@ -128,7 +128,8 @@ def swap_arguments(node: Node) -> Iterator[Change]:
         second = next((a for a in arguments[index + 1 :] if _interchangeable(first, a)), None)
         if second:
             edits = Edit(first.span, second.text), Edit(second.span, first.text)
-            yield replace(node, node.source.edited(edits, node.span))
+            swap = Edit(node.span, node.source.edited(edits, node.span))
+            yield Change(((node, swap),), only_logs=node.is_call_of("event") and is_inert(node))
 
 
 def _fits(value: Node, place: Node) -> bool:

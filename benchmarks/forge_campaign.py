@@ -1,0 +1,116 @@
+"""Times a whole cold campaign against a rebuild per mutant, side by side, and compares their verdicts.
+
+    python benchmarks/forge_campaign.py PROJECT [PATH...] [--sample N] [--jobs N] [-- FORGE_ARGUMENTS]
+
+The rebuild is what a peer does, written here with none of Understudy's campaign: edit one file in a
+copy with a warm cache, then `forge test --fail-fast` on the whole suite. It needs a native solc that
+forge can find by itself.
+"""
+
+import argparse
+import json
+import os
+import queue
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+
+
+def campaign(project: Path, words: list[str], outdir: Path) -> tuple[float, int]:
+    """Wall time, and the peak memory of Understudy's own process."""
+    command = [sys.executable, "-m", "integrations.forge", "mutate", "--outdir", str(outdir), *words]
+    started, peak = time.monotonic(), 0
+    with psutil.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as child:
+        while child.poll() is None:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.05)
+    if child.returncode:
+        sys.exit("the campaign failed")
+    return time.monotonic() - started, peak
+
+
+def mutated_text(source: str, mutant: dict) -> str:
+    lines = source.split("\n")
+    start, end = (
+        sum(len(line) + 1 for line in lines[: at["line"] - 1]) + at["column"] - 1
+        for at in (mutant["location"]["start"], mutant["location"]["end"])
+    )
+    return source[:start] + mutant["replacement"] + source[end:]
+
+
+def rebuild(
+    project: Path, chosen: list[tuple], forge_words: list[str], jobs: int, scratch: Path
+) -> list[tuple]:
+    """Each mutant's verdict and seconds."""
+    command = ["forge", "test", "--fail-fast", "--threads", "1", "--fuzz-seed", "1", *forge_words]
+    env = os.environ | {"FOUNDRY_DENY": "never", "FOUNDRY_INVARIANT_SHRINK_RUN_LIMIT": "0"}
+    warm = shutil.copytree(project, scratch / "warm", symlinks=True)
+    subprocess.run(["forge", "build"], cwd=warm, env=env, capture_output=True, check=True)
+    copies: queue.Queue[Path] = queue.Queue()
+    for job in range(jobs):
+        copies.put(shutil.copytree(warm, scratch / str(job), symlinks=True))
+
+    def one(entry: tuple) -> tuple[str, float]:
+        path, source, mutant = entry
+        copy = copies.get()
+        (copy / path).write_text(mutated_text(source, mutant))
+        started = time.monotonic()
+        done = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True)
+        seconds = time.monotonic() - started
+        (copy / path).write_text(source)
+        for folder in "out", "cache":  # untimed, so that the rebuild never pays for undoing a mutant
+            shutil.rmtree(copy / folder)
+            shutil.copytree(warm / folder, copy / folder)
+        copies.put(copy)
+        failed = "CompileError" if "Compiler run failed" in done.stdout + done.stderr else "Killed"
+        return failed if done.returncode else "Survived", seconds
+
+    with ThreadPoolExecutor(jobs) as pool:
+        return list(pool.map(one, chosen))
+
+
+def main() -> None:
+    cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("paths", nargs="*")
+    parser.add_argument("--sample", type=int, default=40)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options, forge_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        words = [*options.paths, "--jobs", str(options.jobs), "--", *forge_words]
+        seconds, peak = campaign(options.project, words, scratch / "report")
+        report = json.loads((scratch / "report/mutation.json").read_text())
+        mutants = [(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
+        chosen = random.Random(0).sample(mutants, min(options.sample, len(mutants)))
+        rebuilt = rebuild(options.project, chosen, forge_words, options.jobs, scratch)
+    costs = [cost for _, cost in rebuilt]
+    scale = len(mutants) / options.jobs / seconds
+    same = {"NoCoverage": "Survived", "Timeout": "Killed"}
+    differing = [
+        mutant["id"]
+        for (_, _, mutant), (status, _) in zip(chosen, rebuilt, strict=True)
+        if same.get(mutant["status"], mutant["status"]) != status
+    ]
+    print("tools:", report["framework"]["dependencies"], "jobs:", options.jobs)
+    print("mutants:", len(mutants), dict(Counter(m["status"] for _, _, m in mutants)))
+    print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
+    print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
+    print(f"rebuild: {statistics.mean(costs):.2f} s a mutant and job, over {len(costs)} sampled")
+    error = statistics.stdev(costs) / len(costs) ** 0.5 * scale
+    print(f"speed-up: {statistics.mean(costs) * scale:.1f}x, standard error {error:.1f}")
+    print("verdicts that differ:", differing or "none")
+
+
+if __name__ == "__main__":
+    main()

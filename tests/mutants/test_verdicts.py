@@ -1,0 +1,116 @@
+"""The fast path gives the verdicts of a plain rebuild."""
+
+import shutil
+from pathlib import Path
+
+from tests.mutants.support import ADDER, REPOSITORY, digest, mutate, project
+
+
+def copy_of(folder, tmp_path):
+    return shutil.copytree(folder, tmp_path / "project", ignore=shutil.ignore_patterns("understudy-out"))
+
+
+def test_traps(tmp_path):
+    folder = copy_of(Path(__file__).parent / "cases/foundry-traps", tmp_path)
+    outcome = mutate(folder, "--verify", 1000)
+    assert f"all {len(outcome.mutants)} verdicts equal" in outcome.out
+    files = outcome.report["files"]
+
+    def on_line(path, text):
+        number = 1 + next(n for n, line in enumerate(files[path]["source"].split("\n")) if text in line)
+        return [m for m in files[path]["mutants"] if m["location"]["start"]["line"] == number]
+
+    assert {m["status"] for m in on_line("src/Till.sol", "delete history[who]")} == {"NoCoverage"}
+    assert {m["killedBy"][0] for m in on_line("src/Till.sol", "bps = next")} == {
+        "test/ByArtifact.t.sol:ByArtifactTest:test_setRate()"
+    }
+    assert any("test_codeSizeIsPinned" in str(m.get("killedBy")) for m in on_line("src/Stamp.sol", "x + 1"))
+
+
+def test_example(tmp_path):
+    folder = copy_of(REPOSITORY / "foundry_example", tmp_path)
+    before = digest(folder)
+    outcome = mutate(folder, "--verify", 1000)
+    assert f"all {len(outcome.mutants)} verdicts equal" in outcome.out
+    assert "src/Schedule.sol:15  Survived" in outcome.out
+    assert "    + if (elapsed <= schedule.cliff) return 0;" in outcome.out
+    assert "\x1b" not in outcome.out + outcome.err
+    assert not outcome.rebuilt
+    assert digest(folder) == before
+
+
+def test_the_rebuild_strategy(tmp_path):
+    tests = "function test_add() public { require(new Adder().add(2, 2) == 4); }"
+    outcome = mutate(project(tmp_path, ADDER, tests), "--strategy", "rebuild", "--mutations", "binary-op")
+    survivors = {text for text, status in outcome.statuses.items() if status == "Survived"}
+    assert survivors == {"a * b", "a ** b"}
+    assert outcome.rebuilt == set(outcome.statuses)
+
+
+def test_verify_fails_on_a_difference(tmp_path):
+    # A lower bound on code size holds on the switched build, which is only ever larger.
+    source = f'contract Code {{ function f(bool p) public pure {{ require(p, "{"long text " * 100}"); }} }}'
+    tests = "function test_big() public { require(address(new Code()).code.length > 900); }"
+    folder = project(tmp_path, source, tests, "optimizer = true")
+    outcome = mutate(folder, "--mutations", "require", "--verify", 3, expect=2)
+    assert "NoCoverage, but Killed when rebuilt" in outcome.err
+    assert outcome.statuses["true"] == "Killed"
+
+
+def test_fuzz_and_invariant_tests_reach_more_than_their_sample(tmp_path):
+    source = """
+        contract Code {
+            uint public level;
+            function rare(uint x) public pure returns (uint) { return x + 2; }
+            function climb() public { if (level < 30) level++; }
+            function unused(uint x) public pure returns (uint) { return x % 7; }
+        }"""
+    tests = """
+        Code code;
+        function setUp() public { code = new Code(); }
+        function testFuzz_rare(uint8 x) public view { if (x == 201) require(code.rare(x) == 203); }
+        function invariant_level() public view { require(code.level() <= 30); }"""
+    config = "fuzz.runs = 3000\ninvariant = { runs = 4, depth = 50 }"
+    outcome = mutate(project(tmp_path, source, tests, config), "--mutations", "binary-op")
+    assert outcome.statuses["x * 2"] == outcome.statuses["level <= 30"] == "Killed"
+    assert outcome.statuses["x * 7"] == "NoCoverage"
+    assert not outcome.rebuilt
+
+
+def test_an_endless_loop_is_confirmed_by_a_rebuild_and_a_costly_one_is_no_kill(tmp_path):
+    source = """
+        contract Code {
+            function spin(uint n, uint m) public pure returns (bool) {
+                uint limit = n + m;
+                for (uint i; i < limit; i++) {}
+                return true;
+            }
+        }"""
+    tests = "function test_spin() public { require(new Code().spin(200, 200)); }"
+    folder = project(tmp_path, source, tests, "gas_limit = 15000000")
+    outcome = mutate(folder, "--mutations", "binary-op,delete-expression")
+    # 40,000 turns fit in the gas limit, but not with a switch in each.
+    assert (outcome.statuses["n * m"], outcome.statuses["/* i++ */"]) == ("Survived", "Killed")
+    assert {"n * m", "/* i++ */"} <= outcome.rebuilt
+
+
+def test_what_cannot_be_switched_is_rebuilt(tmp_path):
+    names = ", ".join(f"uint {name}" for name in "abcdefghijklm")
+    source = f"""
+        contract Code {{
+            uint constant K = 2 + 2;
+            function deep({names}) internal pure returns (int y) {{ int x = int(a) - 1; y = x; }}
+            function run() public pure returns (int) {{ return deep(K,0,0,0,0,0,0,0,0,0,0,0,0); }}
+        }}"""
+    tests = "function test_run() public { require(new Code().run() == 3); }"
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", "binary-op", "--verify", 9)
+    assert {"2 - 2", "int(a) + 1"} <= outcome.rebuilt
+    assert set(outcome.statuses.values()) == {"Killed"}
+
+
+def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
+    tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
+    source = ADDER.replace("a + b", "a + b" + " + a - a" * 6)
+    outcome = mutate(project(tmp_path, source, tests, "code_size_limit = 4000"))
+    assert not outcome.rebuilt
+    assert "Killed" in outcome.statuses.values()
