@@ -3,6 +3,7 @@
 Usage: python benchmarks/stubs_sync.py BUILD_DIR [ROUNDS]
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -41,6 +42,9 @@ def sync_cost(build: Path, stubs: str) -> tuple[float, float]:
 
 def main(build: Path, rounds: int) -> None:
     units, cores = project.find([], build, None, None, "cc").units, os.cpu_count() or 1
+    # pip compiles an installed package, and a checkout should start as fast.
+    for package in "core", "integrations":
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     samples = []
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as stubs:
@@ -58,4 +62,4 @@ def main(build: Path, rounds: int) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 3)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 5)

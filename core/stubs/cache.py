@@ -24,7 +24,9 @@ class Contents(dict[str, str]):
         self[path] = ""
         with suppress(OSError):
             if path.endswith("/"):
-                self[path] = " ".join(sorted(entry.name for entry in Path(path).glob("*.h")))
+                self[path] = " ".join(
+                    sorted(entry.name for entry in os.scandir(path) if entry.name.endswith(".h"))
+                )
             else:
                 self[path] = hashlib.sha1(Path(path).read_bytes(), usedforsecurity=False).hexdigest()
         return self[path]

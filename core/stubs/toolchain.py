@@ -30,7 +30,14 @@ typedef long double _Float64x, _Float128, __float80;
 #define __malloc__(...) __malloc__
 #define __builtin_va_arg_pack() 0
 #define __builtin_va_arg_pack_len() 0
-"""
+""" + "".join(
+    # gcc's <stdatomic.h> passes these an _Atomic object, which clang refuses. Only bodies use them.
+    f"#define __atomic_{name}(object, ...) (*(object))\n"
+    for name in (
+        *("load", "store", "exchange", "compare_exchange", "test_and_set", "clear"),
+        *(f"fetch_{operation}" for operation in ("add", "sub", "and", "or", "xor")),
+    )
+)
 
 
 @dataclass(frozen=True)
