@@ -52,6 +52,11 @@ class Build:
             self.names[unit]: [self.names[i] for i in files[unit]["imports"] if i in files] for unit in files
         }
 
+    def relocate(self, clone: Mirror) -> None:
+        """Make the cache valid in a clone: forge names some files outside the root by absolute path."""
+        text = json.dumps(self.cache, ensure_ascii=False).replace(str(self.mirror.top), str(clone.top))
+        (clone.top / self.cache_file.relative_to(self.mirror.top)).write_text(text, encoding="utf-8")
+
 
 def compile_errors(output: str, project: ForgeProject, mirror: Mirror) -> list[Diagnostic]:
     """The errors in the output of a failed `forge build`."""

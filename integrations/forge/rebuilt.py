@@ -46,6 +46,7 @@ class RebuiltCopy:
         if self._edited:
             stale = [layout.path(source.path).resolve() for source in self._edited]
             self._mirror.reset([*stale, layout.out, layout.cache], self._plain.build.mirror)
+        self._plain.build.relocate(self._mirror)
         self._edited = edits
         for source in edits:
             self._mirror.write(layout.path(source.path), source.text)

@@ -50,9 +50,7 @@ class SwitchedCopy:
         self._writable = layout.writable
         private = [layout.out, layout.cache, *self._writable]
         mirror = built.clone(folder / "switched", private)
-        # Usually a no-op, but forge names some files by absolute path, and must build those again here.
-        if (rebuilt := project.build(mirror)).returncode:
-            raise project.does_not_build(rebuilt, mirror)
+        Build(project, built).relocate(mirror)
         self._build = Build(project, mirror)
         self._put_back_sources(mutated)
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None

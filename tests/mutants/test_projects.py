@@ -62,7 +62,7 @@ def test_every_kind_of_dependency(tmp_path):
                 contract Checks {{
                     function test_add() public {{ require(new Adder().add(1 + 1, 2) == vm.envUint("SUM")); }}
                     function test_data() public view {{ require(bytes(vm.readFile("data/w")).length == 4); }}
-                    function test_linked() public pure {{ require(Linked.neg(3) == -3); }}
+                    function test_linked() public pure {{ require(Linked.neg(int(E.get())) == -1); }}
                 }}""",
         },
     )
@@ -70,7 +70,7 @@ def test_every_kind_of_dependency(tmp_path):
     source = root / "contracts/Adder.sol"
     source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
     before = digest(tmp_path)
-    outcome = mutate(tmp_path, "--root", root)
+    outcome = mutate(tmp_path, "--root", root, "--verify", 3)
     outcome.folder = root
     assert list(outcome.report["files"]) == ["contracts/Adder.sol", "contracts/linked/Linked.sol"]
     assert outcome.statuses == ADDER_STATUSES | dict.fromkeys(["0 + x", "0 * x", "0 / x", "0 % x"], "Killed")
