@@ -2,9 +2,12 @@
 
 from integrations.entry import command_group, launch
 from integrations.forge import command as forge
+from integrations.stubs import command as stubs
 
 app = command_group("Stand-ins for better tests: mutants for Solidity, stubs for C and C++.")
 app.add_typer(forge.app, name="forge")
+app.add_typer(stubs.app, name="stubs")
+app.command("cmake-dir")(stubs.cmake_dir)
 
 
 def main() -> None:
