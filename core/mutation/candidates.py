@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from core.grouping import grouped
 from core.mutation.mutant import Home, Mutant
 from core.mutation.operators.base import Change, Operator
-from core.mutation.slots import slot_for
+from core.mutation.slot_finding import slot_for
 from core.solidity.ast import Node, Tree
 from core.solidity.mentions import FILE_LEVEL, Routine
 from core.solidity.source import Source, Span, tokens

@@ -60,7 +60,8 @@ class _FilePlacer:
         for own in grouped(placed, lambda mutant: mutant.slots[0]).values():
             for mutant in own:
                 self._placement.numbers[mutant] = next(self._numbers)
-                self._placement.probes[mutant] = self._placement.numbers[own[0]]
+                if mutant.slots[0].can_probe:
+                    self._placement.probes[mutant] = self._placement.numbers[own[0]]
         in_slot = defaultdict(list)
         for mutant in placed:
             for slot in dict.fromkeys(mutant.slots):
@@ -69,6 +70,7 @@ class _FilePlacer:
             *(self._blame_for(home.span, of) for home, of in grouped(placed, lambda m: m.home).items()),
             *self._entry_probes([mutant for mutant in mutants if mutant not in self._placement.probes]),
             *(self._fill(slot, of_slot) for slot, of_slot in in_slot.items()),
+            *((edit.span, _constantly(edit.text)) for slot in in_slot for edit in slot.common_edits),
         ]
         identities = {slot.identity for slot in in_slot if isinstance(slot, ValueSlot) and slot.identity}
         text = self._apply(rewrites) + switch.library_source(self._source.path, identities)
@@ -94,7 +96,7 @@ class _FilePlacer:
         variants = []
         for mutant in mutants:
             edits = [edit for edit, its in zip(mutant.edits, mutant.slots, strict=True) if its == slot]
-            text = slot.variant(self._source.edited(edits, slot.span))
+            text = slot.variant(self._source.edited([*edits, *slot.common_edits], slot.span))
             variants.append(Variant(numbers[mutant], self._bracketed(text, [mutant])))
         guard = Switch(self._library, " || ".join(tests))
         return slot.span, lambda original: self._bracketed(slot.fill(original, variants, guard), mutants)

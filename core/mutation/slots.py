@@ -1,23 +1,11 @@
 """Slots: places where the original code and its mutants can stand side by side, behind a switch."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from core.mutation.operators.effects import written_by
-from core.solidity.ast import Node
-from core.solidity.source import Span, tokens
-
-_SIMPLE_STATEMENTS = {
-    "Break",
-    "Continue",
-    "EmitStatement",
-    "ExpressionStatement",
-    "Return",
-    "RevertStatement",
-}
-_FREE_IMMUTABLES = (0, 8, 21)  # before this, an immutable could not be assigned under an `if`
+from core.mutation.switch import ASSEMBLY_POSITION, MARKER
+from core.solidity.source import Edit, Span, tokens
 
 
 class Variant(NamedTuple):
@@ -38,6 +26,12 @@ class Switch(NamedTuple):
 @dataclass(frozen=True)
 class Slot:
     span: Span
+    can_probe: ClassVar[bool] = True
+
+    @property
+    def common_edits(self) -> Sequence[Edit]:
+        """What the original and every variant need before they fit in the slot."""
+        return ()
 
     def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
         raise NotImplementedError
@@ -49,7 +43,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class StatementSlot(Slot):
-    """Whole copies of a statement: types and stack depth are exactly the mutant's."""
+    """Whole copies of statements: types and stack depth are exactly the mutant's."""
 
     def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
         choice = "".join(f"if ({switch.is_on(v)}) {{ {v.text} }} else " for v in variants[:-1])
@@ -74,48 +68,52 @@ class ValueSlot(Slot):
         return mutated if tokens(mutated) else self.idle
 
 
-def slot_for(node: Node, edited: Span) -> Slot | None:
-    """The slot for an edit made in `node`, if it has one."""
-    for current in node.lineage():
-        parent = current.parent
-        if parent is None or current.kind.endswith("TypeName") or _is_constant(parent):
-            return None
-        slot = _slot_at(current, parent)
-        if slot:
-            return slot if slot.span.holds(edited) else None
-    return None
+@dataclass(frozen=True)
+class AssemblySlot(Slot):
+    """Copies of an assembly statement. A row of `if`s, unlike a `switch`, takes no stack."""
+
+    can_probe = False  # assembly in a pure function cannot make a call
+    # For `let x := …`, the part before `:=`. It is declared once, and each copy assigns.
+    declaration: str = ""
+    # solc must see that a pointer is assigned on every path, which only a `switch` shows it.
+    assigns_pointer: bool = False
+
+    def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
+        if self.assigns_pointer:
+            cases = "".join(f"case {v.number} {{ {v.text} }} " for v in variants)
+            return f"switch {ASSEMBLY_POSITION} {cases}default {{ {original} }}"
+        any_is_on = f"lt(sub({ASSEMBLY_POSITION}, {variants[0].number}), {len(variants)})"
+        choice = "".join(f"if eq({ASSEMBLY_POSITION}, {v.number}) {{ {v.text} }} " for v in variants)
+        return f"{self.declaration} if {any_is_on} {{ {choice}}} if iszero({any_is_on}) {{ {original} }}"
+
+    @property
+    def common_edits(self) -> Sequence[Edit]:
+        return [Edit(Span(self.span.start, self.span.start + len("let")), "")] if self.declaration else []
 
 
-def _slot_at(node: Node, parent: Node) -> Slot | None:
-    if parent.role in ("loopExpression", "initializationExpression") and node.role == "expression":
-        target = written_by(node)
-        return ValueSlot(node.span, idle=target.text if target and node.type != "tuple()" else "assert(true)")
-    if node.kind in _SIMPLE_STATEMENTS:
-        return StatementSlot(node.statement_span) if not _assigns_fixed_immutable(node) else None
-    if node.role == "condition" and parent.kind.endswith("Statement"):
-        return ValueSlot(node.span)
-    if node.role == "initialValue":
-        declared = parent.children("declarations")
-        return _value(node, declared[0].type if len(parent.raw["declarations"]) == 1 else "")
-    if node.role == "value" and parent.kind == "VariableDeclaration":
-        return _value(node, parent.type)
-    if node.role == "rightHandSide" and _assigns_fixed_immutable(parent):
-        return _value(node, parent.type)
-    is_header = parent.kind in ("ModifierInvocation", "InheritanceSpecifier") or parent.role == "externalCall"
-    return _value(node, node.type) if node.role == "arguments" and is_header else None
+@dataclass(frozen=True)
+class FunctionSlot(Slot):
+    """Private copies of a function, and a front with its name and no modifiers that calls one."""
 
+    NAME: ClassVar[str] = f"name{MARKER}"
 
-def _value(node: Node, type_name: str) -> ValueSlot:
-    return ValueSlot(node.span, type_name if re.fullmatch(r"(?:int|bytes)\d+", type_name) else "")
+    front: str
+    arguments: str
+    making_private: tuple[Edit, ...]
 
+    @property
+    def common_edits(self) -> Sequence[Edit]:
+        return self.making_private
 
-def _is_constant(node: Node) -> bool:
-    return node.kind == "VariableDeclaration" and bool(node.raw["constant"])
-
-
-def _assigns_fixed_immutable(node: Node) -> bool:
-    if node.tree.version >= _FREE_IMMUTABLES:
-        return False
-    targets = (target for part in node.walk() if (target := written_by(part)))
-    variables = (name.declaration for target in targets for name in target.children("components") or [target])
-    return any(variable and variable.raw.get("mutability") == "immutable" for variable in variables)
+    def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
+        copies = {f"{switch.library}_{v.number}": v.text for v in variants}
+        choice = "".join(
+            f"if ({switch.is_on(v)}) return {name}({self.arguments}); "
+            for v, name in zip(variants, copies, strict=True)
+        )
+        unmutated = f"{switch.library}_{variants[0].number}_off"
+        front = (
+            f"{self.front} {{ if ({switch.any_is_on}) {{ {choice}}} return {unmutated}({self.arguments}); }}"
+        )
+        copies[unmutated] = original
+        return "\n".join([front, *(text.replace(self.NAME, name) for name, text in copies.items())])

@@ -13,13 +13,15 @@ FIRST_NUMBER = 2
 CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
 
 # calldataload far past the end is zero, but the optimiser cannot know that, so it folds nothing.
+ASSEMBLY_POSITION = f"xor(calldataload(not(0)), 0x{MARKER})"
+
 # The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
 # it found them (the identity precompile refills the buffer), so a test takes its usual path.
 # Assembly may not shadow a user's file-level name, hence the dollar signs.
 _TEMPLATE = """
 library {library} {{
     function active() private pure returns (uint256 position) {{
-        assembly {{ position := xor(calldataload(not(0)), 0x{marker}) }}
+        assembly {{ position := {position} }}
     }}
     function on(uint256 position) internal pure returns (bool) {{ return active() == position; }}
     function among(uint256 first, uint256 last) internal pure returns (bool) {{
@@ -69,7 +71,7 @@ def library_source(path: str, identities: Iterable[str]) -> str:
     return _TEMPLATE.format(
         library=library_name(path),
         suffix=_suffix(path),
-        marker=MARKER,
+        position=ASSEMBLY_POSITION,
         probe=PROBE,
         probe_base=PROBE_BASE,
         canary=CANARY,

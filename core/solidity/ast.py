@@ -10,12 +10,15 @@ from core.solidity.source import Source, Span
 _ENDS_WITH_SEMICOLON = {
     "Break",
     "Continue",
+    "DoWhileStatement",
     "EmitStatement",
     "ExpressionStatement",
+    "PlaceholderStatement",
     "Return",
     "RevertStatement",
     "VariableDeclarationStatement",
 }
+_ENDS_WITH_A_BODY = {"ForStatement", "IfStatement", "WhileStatement"}
 _LOCATION = re.compile(r" (?:storage|memory|calldata|pointer|ref|slice|payable)\b")
 
 
@@ -118,6 +121,11 @@ class Node:
     @property
     def statement_span(self) -> Span:
         """The span with its semicolon, which solc leaves out of most statements."""
+        if self.kind in _ENDS_WITH_A_BODY:
+            return Span(
+                self.span.start,
+                (self.child("falseBody") or self.child("trueBody") or self["body"]).statement_span.end,
+            )
         if self.kind not in _ENDS_WITH_SEMICOLON:
             return self.span
         return Span(self.span.start, self.source.code.index(b";", self.span.end - 1) + 1)
@@ -137,5 +145,5 @@ class Tree:
         self.version = version
         self.nodes = sorted(Node(raw, self, None, "").walk(), key=lambda n: (n.span.start, -n.span.end))
         self.declarations = {
-            node.raw["id"]: node for node in self.nodes if node.kind.endswith(("Declaration", "Definition"))
+            node.raw["id"]: node for node in self.nodes if node.kind in ("VariableDeclaration", "FunctionDefinition")
         }

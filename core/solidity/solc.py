@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,9 +76,16 @@ class Compilation:
             )
         return [Tree(output["sources"][s.path]["ast"], s, self.solc.version) for s in sources]
 
-    def check(self, sources: Sequence[Source]) -> list[Diagnostic]:
-        """The errors that solc finds before it generates code."""
-        return _errors(self._compile(sources, {}))
+    def check(self, sources: Sequence[Source], *, with_code: bool = False) -> list[Diagnostic]:
+        """The errors that solc finds. Only generating code, which is slow, finds a stack that is too deep."""
+        return _errors(self._compile(sources, {"*": ["evm.bytecode.object"]} if with_code else {}))
+
+    def optimised(self, sources: Sequence[Source]) -> Any:
+        """solc's output with each contract's code, optimised and free of any hash of its source."""
+        optimizer = {**self.settings.get("optimizer", {}), "enabled": True}
+        settings = {**self.settings, "optimizer": optimizer, "metadata": {"bytecodeHash": "none"}}
+        outputs = ["evm.bytecode.object", "evm.bytecode.sourceMap", "evm.deployedBytecode.sourceMap"]
+        return replace(self, settings=settings)._compile(sources, {"*": outputs})
 
     def _compile(self, sources: Sequence[Source], outputs: dict[str, list[str]]) -> Any:
         if self.solc.version < OLDEST:

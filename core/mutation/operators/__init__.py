@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from core.errors import unknown_name
-from core.mutation.operators import expressions, statements
+from core.mutation.operators import assembly, control, expressions, hazards, statements, symbols, values
 from core.mutation.operators.base import Operator
 
 GAMBIT = (
@@ -19,7 +19,32 @@ GAMBIT = (
     statements.swap_lines,
     expressions.elim_delegate,
 )
-ALL = GAMBIT
+ALL = (
+    hazards.late_state_write,
+    *GAMBIT,
+    control.remove_modifier,
+    control.delete_emit,
+    control.delete_revert,
+    control.ternary_condition,
+    control.loop_condition,
+    control.loop_jump,
+    symbols.compound_assignment,
+    symbols.bitwise,
+    symbols.negation,
+    values.event_argument,
+    values.return_value,
+    values.initialiser,
+    values.constant,
+    values.literal,
+    values.tx_origin,
+    hazards.unchecked,
+    hazards.storage_to_memory,
+    assembly.opcode,
+    assembly.comparison,
+    assembly.operand_order,
+    assembly.literal,
+    assembly.delete_statement,
+)
 
 
 def named(names: Iterable[str], where: str = "") -> tuple[Operator, ...]:

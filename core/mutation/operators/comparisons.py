@@ -46,3 +46,14 @@ def _is_greatest(bound: Node, other: Node) -> bool:
 def _is_limit(bound: Node, other: Node, member: str) -> bool:
     is_member = bound.kind == "MemberAccess" and bound.name == member
     return is_member and bound["expression"].is_call_of("metatype") and bound.type == other.type
+
+
+def opposite(condition: Node) -> Change | None:
+    """A plainer way to write the negation of a condition, if there is one."""
+    if condition.kind == "Literal":
+        return replace(condition, "false" if condition.text == "true" else "true")
+    if condition.operator == "!":
+        return replace(condition, condition["subExpression"].text)
+    if condition.operator in OPPOSITE:
+        return plainest(condition, OPPOSITE[condition.operator])
+    return None

@@ -29,17 +29,7 @@ def require(node: Node) -> Iterator[Change]:
     if condition.text != "true":
         yield replace(condition, "true", deletion(node) if does_nothing else None)
     yield replace(condition, "false")
-    yield replace(condition, syntax.negated(condition), _opposite(condition))
-
-
-def _opposite(condition: Node) -> Change | None:
-    if condition.kind == "Literal":
-        return replace(condition, "false" if condition.text == "true" else "true")
-    if condition.operator == "!":
-        return replace(condition, condition["subExpression"].text)
-    if condition.operator in comparisons.OPPOSITE:
-        return comparisons.plainest(condition, comparisons.OPPOSITE[condition.operator])
-    return None
+    yield replace(condition, syntax.negated(condition), comparisons.opposite(condition))
 
 
 @operator("if-statement-mutation", "IfStatement", example=("if (x > 6)", "if (false)"))

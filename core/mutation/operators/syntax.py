@@ -6,6 +6,7 @@ from core.solidity.source import Span
 _LEVELS = ["||", "&&", "== !=", "< > <= >=", "|", "^", "&", "<< >>", "+ -", "* / %", "**"]
 _BINARY = {symbol: rank for rank, level in enumerate(_LEVELS, 1) for symbol in level.split()}
 _LOOSEST, _PREFIX, _TIGHTEST = 0, 20, 21
+ADDITIVE = _BINARY["+"]
 
 
 def rank(node: Node) -> int:

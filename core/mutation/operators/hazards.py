@@ -1,0 +1,120 @@
+"""Operators that bring in the classic bugs of smart contracts."""
+
+import re
+from collections.abc import Iterator
+
+from core.mutation.operators.base import Change, operator
+from core.mutation.operators.effects import root_variable, written_by
+from core.solidity.ast import Node
+from core.solidity.source import Edit, Span
+
+_EXTERNAL = re.compile(
+    r"t_function_(?:external|barecall|baredelegatecall|send|transfer|creation)_(?:non)?payable"
+)
+# A function from another file has no body here, so its name has to tell.
+_SOUNDS_EXTERNAL = re.compile(r"safeTransfer|safeApprove|forceApprove|sendValue|function\w*Call|_?safeMint")
+
+
+@operator(
+    "unchecked-mutation",
+    "UncheckedBlock",
+    "ExpressionStatement",
+    "Return",
+    "VariableDeclarationStatement",
+    example=("x -= y;", "unchecked { x -= y; }"),
+)
+def unchecked(node: Node) -> Iterator[Change]:
+    """Adds or removes `unchecked` around arithmetic that could overflow."""
+    if node.tree.version < (0, 8, 0) or not any(map(_may_overflow, node.walk())):
+        return
+    span = node.statement_span
+    text = node.source[span]
+    if node.kind == "UncheckedBlock":
+        yield Change(((node, Edit(span, text.removeprefix("unchecked").lstrip())),))
+    elif node.enclosing("UncheckedBlock") or node.role in ("loopExpression", "initializationExpression"):
+        return
+    elif node.kind != "VariableDeclarationStatement":
+        block = f"unchecked {{ {text} }}"
+        yield Change(((node, Edit(span, block if node.role == "statements" else f"{{ {block} }}")),))
+    elif len(node.raw["declarations"]) == 1 and (variable := node.children("declarations")[0]).is_integer:
+        split = f"{variable.text}; unchecked {{ {variable.name} = {node['initialValue'].text}; }}"
+        yield Change(((node, Edit(span, split)),))
+
+
+def _may_overflow(node: Node) -> bool:
+    symbol = node.operator.removesuffix("=") if node.kind == "Assignment" else node.operator
+    if symbol not in ("+", "-", "*", "**", "++", "--") or not node.is_integer or node.constant is not None:
+        return False
+    # Nothing counts to 2**256 in ones.
+    step = node.child("rightHandSide") or node.child("rightExpression")
+    counts = symbol == "++" or (symbol == "+" and step is not None and step.constant == 1)
+    return not (counts and node.type == "uint256")
+
+
+@operator(
+    "storage-to-memory-mutation",
+    "VariableDeclarationStatement",
+    example=("User storage u = users[i];", "User memory u = users[i];"),
+)
+def storage_to_memory(node: Node) -> Iterator[Change]:
+    """Makes a storage pointer a copy, so that writes through it are lost."""
+    for variable in node.children("declarations"):
+        if variable.raw["storageLocation"] != "storage" or not node.parent:
+            continue
+        # A copy that is only read gives the same values.
+        roots = (root_variable(target) for part in node.parent.walk() if (target := written_by(part)))
+        if any(root.raw.get("referencedDeclaration") == variable.raw["id"] for root in roots):
+            start = node.source.code.index(b"storage", variable["typeName"].span.end)
+            yield Change(((node, Edit(Span(start, start + len("storage")), "memory")),))
+
+
+@operator(
+    "late-state-write-mutation",
+    "Block",
+    example=("owed[to] = 0; to.call{value: x}(data);", "to.call{value: x}(data); owed[to] = 0;"),
+)
+def late_state_write(node: Node) -> Iterator[Change]:
+    """Moves a write to storage after the next external call, which opens the door to reentrancy."""
+    statements, source = node.children("statements"), node.source
+    writes = [index for index, statement in enumerate(statements) if _writes_state(statement)]
+    calls = [i for i, s in enumerate(statements) if writes and s.kind != "Return" and _calls_out(s, set())]
+    for index in writes:
+        if index in calls or not (later := [call for call in calls if call > index]):
+            continue
+        write, following = statements[index].statement_span, statements[index + 1].span.start
+        end = statements[later[0]].statement_span.end
+        gap = source[Span(write.end, following)]
+        moved = (
+            source[Span(following, end)] + (gap if gap.isspace() else gap[gap.rfind("\n") :]) + source[write]
+        )
+        yield Change(((statements[index], Edit(Span(write.start, end), moved)),))
+
+
+def _writes_state(statement: Node) -> bool:
+    target = statement.kind == "ExpressionStatement" and written_by(statement["expression"])
+    if not target:
+        return False
+    root = root_variable(target)
+    if root.kind != "Identifier":
+        return False
+    # A name declared in another file can only be an inherited state variable.
+    variable = root.declaration
+    is_state = variable is None or (
+        variable.raw["stateVariable"] and variable.raw.get("mutability") != "immutable"
+    )
+    return bool(is_state or (root.span != target.span and root.located_type.endswith("pointer")))
+
+
+def _calls_out(code: Node, visited: set[int]) -> bool:
+    for call in (node for node in code.walk() if node.kind == "FunctionCall"):
+        callee = call["expression"]
+        if _EXTERNAL.match(callee.raw["typeDescriptions"]["typeIdentifier"]) or _SOUNDS_EXTERNAL.match(
+            callee.name
+        ):
+            return True
+        function = callee.declaration
+        if function and function.child("body") and function.raw["id"] not in visited:
+            visited.add(function.raw["id"])
+            if _calls_out(function["body"], visited):
+                return True
+    return False
