@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +96,20 @@ def stopping_all() -> Iterator[None]:
         yield
     finally:
         _stopping.clear()
+
+
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool whose programs are ended, not waited for, if the block fails or is interrupted."""
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield pool
+        except BaseException:
+            # Only the main thread ends programs: the first failure must reach it before any Stopped does.
+            if threading.current_thread() is threading.main_thread():
+                with stopping_all():
+                    pool.shutdown(cancel_futures=True)
+            raise
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -13,13 +13,15 @@ from core.campaign import reach
 from core.campaign.baseline import Baseline, take_baseline
 from core.campaign.judge import RebuildJudge, SwitchJudge
 from core.campaign.protocol import Runner
-from core.campaign.scheduler import Procedure, Scheduler, threads
+from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.selection import Selector
 from core.campaign.switching import build_switched
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
 from core.campaign.verification import Recheck, recheck
+from core.mutation.equivalence import Prover
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement
+from core.process import threads
 
 
 class Strategy(StrEnum):
@@ -75,6 +77,22 @@ class Campaign:
         with self._stage("verifying"), self._listener.progress("Verifying", len(mutants)) as show:
             self._scheduler.gather(one(mutant, show) for mutant in mutants)
         return rechecks
+
+    def ignore_equivalents(self, prover: Prover) -> None:
+        verdicts = self.findings.verdicts
+        survivors = [mutant for mutant, verdict in verdicts.items() if verdict.status in UNDETECTED]
+        with (
+            self._stage("proving equivalents"),
+            self._listener.progress("Comparing bytecode", len(survivors)) as show,
+            threads(self._options.jobs) as pool,
+        ):
+            for done, (mutant, same) in enumerate(
+                zip(survivors, pool.map(prover.is_equivalent, survivors), strict=True), 1
+            ):
+                if same:
+                    reason = "Equivalent: the optimised bytecode is the same."
+                    verdicts[mutant] = replace(verdicts[mutant], status=Status.IGNORED, reason=reason)
+                show(done)
 
     def _take_baseline(self) -> None:
         with self._stage("plain build"):

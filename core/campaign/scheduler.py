@@ -7,8 +7,7 @@ and only one advances at a time, so procedures need no locks.
 import threading
 from collections import deque
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from concurrent.futures import FIRST_EXCEPTION, wait
 from typing import NamedTuple, TypeVar
 
 from core import process
@@ -19,18 +18,6 @@ Procedure = Generator[Trial, Run, Value]
 
 _BATCH_TRIALS = 64
 _BATCH_SECONDS = 2.0
-
-
-@contextmanager
-def threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    """A pool whose programs are ended, not waited for, if the block fails or is interrupted."""
-    with ThreadPoolExecutor(count) as pool:
-        try:
-            yield pool
-        except BaseException:
-            with process.stopping_all():
-                pool.shutdown(cancel_futures=True)
-            raise
 
 
 class _Waiting(NamedTuple):
@@ -57,7 +44,7 @@ class Scheduler:
             values[index] = yield from procedure
 
         self._unstarted = (storing(index, procedure) for index, procedure in enumerate(procedures))
-        with threads(self.jobs) as pool:
+        with process.threads(self.jobs) as pool:
             serving = [pool.submit(self._serve, worker) for worker in self._workers]
             for ended in wait(serving, return_when=FIRST_EXCEPTION).done:
                 ended.result()

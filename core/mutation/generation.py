@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from core.errors import unknown_name
 from core.grouping import grouped
@@ -12,11 +12,20 @@ from core.mutation.candidates import candidates, home_of
 from core.mutation.mutant import Home, Mutant
 from core.mutation.operators.base import Operator
 from core.mutation.validation import compiling
+from core.process import threads
 from core.solidity.ast import Node
 from core.solidity.solc import Compilation
 from core.solidity.source import Source
 
 _BYTES_PER_PARSE = 150_000  # an AST takes some hundred times the memory of its source
+
+
+class Checking(Enum):
+    """How far solc checks each candidate."""
+
+    NONE = auto()
+    ANALYSIS = auto()
+    CODE = auto()
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,8 @@ class Target:
 def generate(
     targets: Sequence[Target],
     selection: Selection,
-    pool: Executor,
+    *,
+    checking: Checking = Checking.ANALYSIS,
     is_test: Callable[[Node], bool] = lambda contract: False,
 ) -> list[Mutant]:
     def of_batch(batch: Sequence[Target]) -> tuple[list[Home], list[Mutant]]:
@@ -65,9 +75,12 @@ def generate(
                 for mutant in candidates(tree, selection.operators)
                 if selection.admits(mutant.home) and mutant.home.contract not in tests
             )
-        return homes, compiling(batch[0].compilation, found)
+        if checking is not Checking.NONE:
+            found = compiling(batch[0].compilation, found, with_code=checking is Checking.CODE)
+        return homes, found
 
-    results = list(pool.map(of_batch, _batches(targets)))
+    with threads(2) as pool:  # more would only hold more ASTs at once
+        results = list(pool.map(of_batch, _batches(targets)))
     selection.check_names([home for homes, _ in results for home in homes])
     return sorted((m for _, mutants in results for m in mutants), key=lambda mutant: mutant.source.path)
 

@@ -145,5 +145,7 @@ class Tree:
         self.version = version
         self.nodes = sorted(Node(raw, self, None, "").walk(), key=lambda n: (n.span.start, -n.span.end))
         self.declarations = {
-            node.raw["id"]: node for node in self.nodes if node.kind in ("VariableDeclaration", "FunctionDefinition")
+            node.raw["id"]: node
+            for node in self.nodes
+            if node.kind in ("VariableDeclaration", "FunctionDefinition")
         }

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core import process
 from core.errors import UnderstudyError
-from core.solidity.solc import Solc, Version, version_name
+from core.solidity.solc import Solc, Version, parse_version, version_name
 
 _DOWNLOAD_SECONDS = 300
 
@@ -27,11 +27,27 @@ def svm_binary(folder: Path, version: Version) -> Path:
     return folder / version_name(version) / f"solc-{version_name(version)}"
 
 
+def installed_versions() -> list[Version]:
+    """Native compilers before npm's, and the newest first."""
+    native = (*svm_folder().glob("*/solc-*"), *_solcx_folder().glob("solc-v*"))
+    groups = (
+        {parse_version(path.name) for path in paths} for paths in (native, _npm_folder().glob("solc-js-*"))
+    )
+    return [version for group in groups for version in sorted(filter(None, group), reverse=True)]
+
+
+def _solcx_folder() -> Path:
+    return Path(os.environ.get("SOLCX_BINARY_PATH") or Path.home() / ".solcx")
+
+
+def _npm_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "understudy"
+
+
 def obtain(version: Version, *, offline: bool = False) -> Solc:
     """A native compiler if one is here or can be downloaded, else the npm build of the same version."""
     name = version_name(version)
-    solcx = Path(os.environ.get("SOLCX_BINARY_PATH") or Path.home() / ".solcx") / f"solc-v{name}"
-    npm = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "understudy" / f"solc-js-{name}"
+    solcx, npm = _solcx_folder() / f"solc-v{name}", _npm_folder() / f"solc-js-{name}"
     for path in svm_binary(svm_folder(), version), solcx, npm / "solc":
         if path.is_file():
             return Solc.at(path)

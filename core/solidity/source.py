@@ -58,6 +58,10 @@ class Source:
         return _COMMENT_OR_STRING.sub(lambda found: b" " * len(found[0]), self.data)
 
     @cached_property
+    def _literals(self) -> list[tuple[int, int]]:
+        return [found.span() for found in _COMMENT_OR_STRING.finditer(self.data)]
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer(b"\n", self.data))]
 
@@ -82,8 +86,10 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return Position(line, len(self[Span(self._line_starts[line - 1], offset)]) + 1)
 
-    def offset(self, line: int, byte_column: int) -> int:
-        return self._line_starts[line - 1] + byte_column - 1
+    def literal_around(self, offset: int) -> int | None:
+        """Where the comment or string starts that the offset lies inside, if any."""
+        before = bisect_right(self._literals, (offset - 1, len(self.data))) - 1
+        return self._literals[before][0] if before >= 0 and offset < self._literals[before][1] else None
 
     def whole_lines(self, span: Span) -> Span:
         end = self.data.find(b"\n", span.end)

@@ -46,6 +46,7 @@ def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) ->
             int | None, Option("--num-mutants", "-n", help="A random sample of this size.")
         ] = None,
         seed: Annotated[int | None, Option("--seed", "-s", help="Chooses the sample. Default: 0.")] = None,
+        config: Annotated[Path | None, Option("--json", help="Choose mutants with a Gambit config.")] = None,
         only_list: Annotated[bool, Option("--list", help="Show the mutants and run nothing.")] = False,
         root: Annotated[Path | None, Option(help="The project's folder. Default: found from here.")] = None,
         outdir: Annotated[
@@ -59,6 +60,9 @@ def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) ->
             str | None, Option(metavar="switch|rebuild", help="Compile once (default), or per mutant.")
         ] = None,
         verify: Annotated[int | None, Option(metavar="N", help="Recheck N verdicts by rebuilding.")] = None,
+        equivalents: Annotated[
+            bool, Option("--equivalents", help="Ignore survivors whose bytecode is the same.")
+        ] = False,
     ) -> None:
         from integrations.campaign.mutate import mutate_project
 
@@ -74,6 +78,7 @@ def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) ->
             "timeout": timeout,
             "strategy": strategy,
             "verify": verify,
+            "equivalents": equivalents or None,
             "test_args": context.meta[_TOOL_ARGUMENTS],
         }
-        mutate_project(import_module(tool_module), root, flags, only_list=only_list)
+        mutate_project(import_module(tool_module), root, flags, config, only_list=only_list)

@@ -1,18 +1,18 @@
 """Runs `mutate`: settings, snapshot, campaign, report."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from core.campaign.campaign import Campaign, Options
-from core.campaign.scheduler import threads
 from core.campaign.verdict import UNDETECTED, Findings
 from core.campaign.workspace import scratch_folder
 from core.errors import UnderstudyError
 from core.mutation import operators
+from core.mutation.equivalence import Prover
 from core.mutation.generation import Selection, generate, sample
 from core.mutation.mutant import Mutant
 from core.outdir import Outdir
@@ -22,45 +22,83 @@ from integrations.campaign import display
 from integrations.campaign.settings import Settings, load_settings
 from integrations.campaign.sources import is_test_contract
 from integrations.campaign.tool import OpenProject, Tool
+from integrations.gambit.config import read_config
 
 
-def mutate_project(tool: Tool, given_root: Path | None, flags: Mapping[str, Any], *, only_list: bool) -> None:
+@dataclass(frozen=True)
+class _Request:
+    """Mutants to make: the settings give one request, a Gambit config one per entry."""
+
+    file: Path | None  # none for every target
+    selection: Selection
+    count: int | None
+    seed: int
+
+
+def mutate_project(
+    tool: Tool, given_root: Path | None, flags: Mapping[str, Any], config: Path | None, *, only_list: bool
+) -> None:
     root = tool.find_root(given_root)
     settings = load_settings(root, flags)
-    chosen = operators.named(settings.mutations) or operators.ALL
-    selection = Selection(tuple(settings.contracts), tuple(settings.functions), chosen)
+    requests = _from_config(config, flags) if config else [_from_settings(settings)]
+    paths = [request.file for request in requests if request.file] or settings.paths
     outdir = Outdir(settings.outdir)
     with scratch_folder() as scratch:
-        project = tool.open_project(root, settings.paths, settings.test_args, scratch)
+        project = tool.open_project(root, paths, settings.test_args, scratch)
         display.compilers(project.compilers)
         try:
             if only_list:
-                display.listing(_mutants(project, selection, settings))
+                display.listing(_mutants(project, root, requests))
             else:
-                _campaign(project, selection, settings, outdir)
+                _campaign(project, lambda: _mutants(project, root, requests), settings, outdir)
         except UnderstudyError as error:
             error.args = (project.redact(str(error)),)
             raise
 
 
-def _mutants(project: OpenProject, selection: Selection, settings: Settings) -> list[Mutant]:
-    with threads(min(settings.jobs, 2)) as pool:  # more would only hold more ASTs at once
-        mutants = generate(project.targets, selection, pool, is_test_contract)
-    if not mutants:
+def _from_settings(settings: Settings) -> _Request:
+    chosen = operators.named(settings.mutations) or operators.ALL
+    selection = Selection(tuple(settings.contracts), tuple(settings.functions), chosen)
+    return _Request(None, selection, settings.num_mutants, settings.seed)
+
+
+def _from_config(config: Path, flags: Mapping[str, Any]) -> list[_Request]:
+    if any(flags[name] for name in ("paths", "contracts", "functions", "mutations")):
+        raise UnderstudyError(
+            "--json chooses the files, functions and operators", "Drop it, or the other choices."
+        )
+    jobs = read_config(
+        config, {name: flags[name] for name in ("num_mutants", "seed") if flags[name] is not None}
+    )
+    return [_Request(job.file, job.selection(operators.ALL), job.count(None), job.seed()) for job in jobs]
+
+
+def _mutants(project: OpenProject, root: Path, requests: Sequence[_Request]) -> list[Mutant]:
+    by_id: dict[str, Mutant] = {}
+    for request in requests:
+        file = request.file and request.file.resolve()
+        targets = [t for t in project.targets if file in (None, (root / t.source.path).resolve())]
+        found = generate(targets, request.selection, is_test=is_test_contract)
+        by_id |= {mutant.id: mutant for mutant in sample(found, request.count, request.seed)}
+    if not by_id:
         raise UnderstudyError(
             f"nothing to mutate in the {len(project.targets)} chosen source files that the project builds",
             "Check the paths, --contract, --functions and --mutations.",
         )
-    return sample(mutants, settings.num_mutants, settings.seed)
+    return sorted(by_id.values(), key=lambda mutant: (mutant.source.path, mutant.span.start))
 
 
-def _campaign(project: OpenProject, selection: Selection, settings: Settings, outdir: Outdir) -> None:
+def _campaign(
+    project: OpenProject, mutants: Callable[[], list[Mutant]], settings: Settings, outdir: Outdir
+) -> None:
     campaign = Campaign(project.runner, Options(settings.strategy, settings.jobs, settings.timeout), console)
     findings = campaign.findings
     console.note("Building, and running the tests with no mutant on")
     try:
-        campaign.run(lambda: _mutants(project, selection, settings))
+        campaign.run(mutants)
         rechecks = campaign.verify(_to_verify(findings, settings)) if settings.verify else []
+        if settings.equivalents:
+            campaign.ignore_equivalents(Prover(project.users_of))
     except KeyboardInterrupt:
         if findings.verdicts:
             display.interrupted(findings, _write_report(findings, project, outdir))

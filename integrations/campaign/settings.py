@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import tomli
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from core.campaign.campaign import Strategy
-from core.errors import UnderstudyError, unknown_name
+from core.errors import UnderstudyError
+from integrations.validation import validated
 
 
 def _cores() -> int:
@@ -28,6 +29,7 @@ class Settings(BaseModel):
     jobs: int = Field(default_factory=_cores, gt=0, le=1024)
     timeout: PositiveFloat | None = Field(None, allow_inf_nan=False)
     strategy: Strategy = Strategy.SWITCH
+    equivalents: bool = False
     verify: int = Field(0, ge=0)
     outdir: Path = Path("understudy-out")
     test_args: list[str] = []
@@ -55,20 +57,10 @@ def load_settings(root: Path, flags: Mapping[str, Any]) -> Settings:
     for where, layer in layers.items():
         if not isinstance(layer, dict):
             raise UnderstudyError(f"{where} is not a table", "Write the settings under that heading.")
-        merged |= _checked({key.replace("-", "_"): value for key, value in layer.items()}, where)
+        fields = {key.replace("-", "_"): value for key, value in layer.items()}
+        validated(Settings, fields, "setting", where)
+        merged |= fields
     settings = Settings(**merged)
     return settings.model_copy(
         update={"paths": [root / p for p in settings.paths], "outdir": root / settings.outdir}
     )
-
-
-def _checked(layer: dict[str, Any], where: str) -> dict[str, Any]:
-    try:
-        Settings.model_validate(layer)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0])
-        if problem["type"] == "extra_forbidden":
-            raise unknown_name("setting", name, Settings.model_fields, where) from error
-        raise UnderstudyError(f"{where}: {name} is {problem['input']!r}", f"{problem['msg']}.") from error
-    return layer

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from core.campaign.protocol import Runner
+from core.mutation.equivalence import Users
 from core.mutation.generation import Target
 from core.solidity.solc import Solc
 
@@ -14,6 +15,7 @@ from core.solidity.solc import Solc
 class OpenProject:
     targets: Sequence[Target]
     runner: Runner
+    users_of: Callable[[str], Users]
     compilers: Sequence[Solc]
     versions: Mapping[str, str]
     redact: Callable[[str], str]

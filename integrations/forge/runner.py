@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from core.campaign.protocol import Footprint, Inputs, Run, TestId, Trial
 from core.mutation import switch
+from core.mutation.equivalence import Users
 from core.solidity.mentions import Routine
 from core.solidity.solc import Diagnostic
 from core.solidity.source import Source
@@ -72,6 +73,12 @@ class ForgeRunner:
             self.plain.facts[test].inputs is Inputs.FIXED and not self.plain.footprints.of(test).reads_gas
             for test in trial.tests
         )
+
+    def users_of(self, path: str) -> Users:
+        mentions, suites = self.plain.footprints.mentions, {suite.file for suite in self.plain.suites}
+        names = [name for name in self.plain.build.imports if path in mentions.imported_by([name])]
+        code = [self.project.target(name) for name in names if name not in suites or name == path]
+        return Users(code, [self.project.target(name) for name in names if name in suites and name != path])
 
     def new_worker(self) -> "ForgeWorker":
         return ForgeWorker(self, self.project.scratch / f"worker-{next(self._worker_numbers)}")

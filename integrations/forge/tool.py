@@ -23,9 +23,11 @@ def open_project(
     settings = config.read_config(forge, root, arguments)
     bases = config.extended_files(read_toml(root / "foundry.toml"))
     project = ForgeProject(forge, Layout(root, settings), arguments, scratch, bases)
+    runner = ForgeRunner(project)
     return OpenProject(
         targets=project.targets(paths),
-        runner=ForgeRunner(project),
+        runner=runner,
+        users_of=runner.users_of,
         compilers=project.compilers.all,
         versions=project.versions(),
         redact=Redactor(config.secrets(root, settings)),

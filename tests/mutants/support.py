@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -123,5 +122,4 @@ def compilation(version=SOLC):
 
 def mutants_of(text, selection=None, version=SOLC):
     target = Target(Source("Code.sol", HEADER + text), compilation(version))
-    with ThreadPoolExecutor(1) as pool:
-        return generate([target], selection or Selection(), pool)
+    return generate([target], selection or Selection())

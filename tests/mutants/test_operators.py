@@ -4,7 +4,7 @@ import pytest
 
 from core.mutation import operators
 from core.mutation.generation import Selection
-from tests.mutants.support import mutants_of
+from tests.mutants.support import REPOSITORY, mutants_of, run
 
 CONTRACT = """
 contract C {{
@@ -12,6 +12,9 @@ contract C {{
     uint constant K = 3;
     event E(uint a, uint b, address who);
     error Bad();
+    struct S {{ uint n; }}
+    S[] all;
+    function pay(address payable to) internal {{ to.transfer(1); }}
     function f(uint a, uint b) internal returns (uint) {{}}
     function g(uint a, bool c, uint b) internal {{}}
     {functions}
@@ -93,6 +96,57 @@ CASES = {
         "require(s > 0); s = a;": ["s = a; require(s > 0);"],
     },
     "elim-delegate": {'to.delegatecall("");': ["to.call"]},
+    "late-state-write": {
+        "s = 0; t = a; to.transfer(a);": ["t = a; to.transfer(a); s = 0;", "to.transfer(a); t = a;"],
+        "map[a] = 0; if (p) pay(to);": ["if (p) pay(to); map[a] = 0;"],
+        "a = 0; to.transfer(a);": [],
+        "s = 0; f(a, b);": [],
+    },
+    "delete-emit": {"emit E(a, b, to);": ["assert(true);"]},
+    "delete-revert": {"if (p) revert Bad();": ["assert(true);"], 'revert("no");': ["assert(true)"]},
+    "ternary-condition": {"r = p ? a : b;": ["true", "false"]},
+    "loop-condition": {"while (a < b) a++;": ["false"], "for (;;) break;": []},
+    "loop-jump": {
+        "while (p) { if (q) break; a++; }": ["continue;", "assert(true);"],
+        "while (p) { if (q) continue; }": ["break;"],
+    },
+    "compound-assignment": {"s += a;": ["s -= a", "s = a"], "s *= 1;": ["s = 1"], "s = a;": []},
+    "bitwise": {
+        "r = a & b | c;": ["a & b & c", "a & b ^ c", "a | b", "a ^ b"],
+        "r = ~a << 1;": ["~a >> 1", "a"],
+    },
+    "negation": {"p = !q;": ["q"], "signed = -i;": ["i"]},
+    "event-argument": {"emit E(a, 0, to);": ["0", "address(0)"]},
+    "return-value": {"return a;": ["0"], "return 0;": []},
+    "initialiser": {
+        "uint x = a | b;": ["(a | b) + 1", "(a | b) - 1"],
+        "uint x = 0;": ["1"],
+        "bool x = p;": ["!p"],
+    },
+    "literal": {
+        "r = a * 100;": ["101", "99"],
+        "r = a * 2 days;": ["(2 days + 1)", "(2 days - 1)"],
+        "p = bytes2(hash) == 0x00ff;": ["0x0100", "0x00fe"],
+        "uint[2] memory x; x[0];": ["1"],
+        "p = true;": ["false"],
+    },
+    "tx-origin": {"owner = msg.sender;": ["tx.origin"]},
+    "unchecked": {
+        "s -= a;": ["unchecked { s -= a; }"],
+        "if (p) s *= a;": ["{ unchecked { s *= a; } }"],
+        "uint x = a - b;": ["uint x; unchecked { x = a - b; }"],
+        "unchecked { s += a; }": ["{ s += a; }"],
+        "unchecked { ++s; } s += 1; r = a / b;": [],
+    },
+    "storage-to-memory": {"S storage x = all[a]; x.n = 1;": ["memory"], "S storage x = all[a]; r = x.n;": []},
+    "assembly-opcode": {"assembly { r := add(a, not(b)) }": ["sub(a, not(b))", "mul(a, not(b))", "b"]},
+    "assembly-comparison": {
+        "assembly { if slt(a, b) {} }": ["0", "1", "iszero(sgt(a, b))", "lt(a, b)", "iszero(slt(a, b))"],
+        "assembly { r := iszero(a) }": ["iszero(iszero(a))"],
+    },
+    "assembly-operand-order": {"assembly { r := sub(a, add(b, c)) }": ["sub(add(b, c), a)"]},
+    "assembly-literal": {"assembly { r := shr(0x60, 0) revert(0, 0) }": ["0x61", "0x5f", "1"]},
+    "assembly-delete": {"assembly { let x := 1 sstore(a, x) r := x }": ["{}", "{}"]},
 }
 
 
@@ -110,8 +164,32 @@ def test_operator(name):
     assert found == {body: sorted(expected) for body, expected in CASES[name].items()}
 
 
+DECLARATIONS = {
+    "constant": (
+        "contract C { uint constant A = 30; uint constant B = A * 2; uint constant Z = 0; }",
+        ["31", "29", "A * 2 + 1", "A * 2 - 1", "1"],
+    ),
+    "remove-modifier": (
+        "contract B { constructor(uint) {} } contract C is B { modifier m() { _; } constructor() B(1) m {} }",
+        [""],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DECLARATIONS)
+def test_operator_on_declarations(name):
+    text, expected = DECLARATIONS[name]
+    assert [m.replacement for m in mutants_of(text, Selection(operators=operators.named([name])))] == expected
+
+
 def test_every_operator_has_cases():
-    assert operators.named(CASES) == operators.ALL
+    assert operators.named([*CASES, *DECLARATIONS]) == operators.ALL
+
+
+def test_the_manual_lists_the_operators_as_the_command_does():
+    page = run(REPOSITORY, ["understudy", "operators", "--markdown"]).out
+    assert (REPOSITORY / "docs/operators.md").read_text() == page
+    assert "    + x * y" in run(REPOSITORY, ["understudy", "operators"]).out
 
 
 def test_one_program_is_one_mutant():

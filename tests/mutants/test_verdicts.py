@@ -1,6 +1,7 @@
 """The fast path gives the verdicts of a plain rebuild."""
 
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from tests.mutants.support import ADDER, REPOSITORY, digest, mutate, project
@@ -114,3 +115,59 @@ def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
     outcome = mutate(project(tmp_path, source, tests, "code_size_limit = 4000"))
     assert not outcome.rebuilt
     assert "Killed" in outcome.statuses.values()
+
+
+def test_mutants_of_whole_functions_blocks_and_assembly_are_switched(tmp_path):
+    source = """
+        interface Base { function take(uint n, bytes calldata) external payable returns (uint); }
+        contract Code is Base {
+            struct Account { uint owed; }
+            mapping(address => Account) accounts;
+            address owner = msg.sender;
+            modifier onlyOwner() { require(msg.sender == owner); _; }
+            modifier atMost(uint n, uint limit) { require(n <= limit); _; }
+
+            /// @param n how much
+            /// @return left what is still owed
+            function take(uint n, bytes calldata note) onlyOwner external atMost(n, 9) payable override
+                returns (uint left)
+            {
+                Account storage account = accounts[msg.sender];
+                account.owed += msg.value;
+                uint rest = account.owed - n;
+                (bool ok,) = msg.sender.call{value: n}(note);
+                require(ok);
+                assembly { let twice := add(rest, rest) left := shr(1, twice) }
+            }
+            function owed() external view returns (uint) { return accounts[msg.sender].owed; }
+        }"""
+    tests = """
+        Code code = new Code();
+        receive() external payable { require(code.owed() == 10); }
+        function test_take() public { require(code.take{value: 10}(3, "") == 7); }
+        function test_stranger() public { vm.prank(address(7)); vm.expectRevert(); code.take(0, ""); }"""
+    names = "remove-modifier,storage-to-memory,late-state-write,unchecked,assembly-opcode,assembly-delete"
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", names, "--verify", 20)
+    assert not outcome.rebuilt
+    found = Counter((m["mutatorName"].removesuffix("-mutation"), m["status"]) for m in outcome.mutants)
+    assert found == {
+        ("remove-modifier", "Killed"): 1,
+        ("remove-modifier", "Survived"): 1,
+        ("storage-to-memory", "Killed"): 1,
+        ("late-state-write", "Killed"): 1,
+        ("unchecked", "Survived"): 2,
+        ("assembly-opcode", "Killed"): 3,
+        ("assembly-delete", "Killed"): 1,
+    }
+
+
+def test_equivalents_need_the_same_bytecode_in_a_contract_that_embeds_the_code(tmp_path):
+    source = """
+        library Lib {
+            function used(uint x) internal pure returns (uint r) { assembly { r := x r := sub(x, 3) } }
+            function unused(uint x) internal pure returns (uint r) { assembly { r := div(x, 5) } }
+        }
+        contract Code { function f(uint x) external pure returns (uint) { return Lib.used(x); } }"""
+    tests = "function test_f() public { new Code().f(9); }"
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", "assembly-delete", "--equivalents")
+    assert [mutant["status"] for mutant in outcome.mutants] == ["Ignored", "Survived", "NoCoverage"]

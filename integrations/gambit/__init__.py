@@ -1,0 +1,1 @@
+"""Writes mutant files, as Gambit does."""

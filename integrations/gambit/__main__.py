@@ -1,0 +1,4 @@
+from integrations.entry import launch
+from integrations.gambit.command import app
+
+launch(app)
