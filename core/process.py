@@ -3,18 +3,20 @@
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import UnderstudyError
 
+_KEPT_OUTPUT = 1_000_000
 _live_groups: set[int] = set()
 _stopping = threading.Event()
 
@@ -84,6 +86,61 @@ def run(
     return Finished(
         words, child.returncode, stdout, stderr, time.monotonic() - started, timed_out, overflowed
     )
+
+
+@dataclass(frozen=True)
+class Reply:
+    line: str  # empty if the program ended
+    timed_out: bool
+
+
+class Service:
+    """A program that stays up, and answers lines on the socket named in UNDERSTUDY_CHANNEL."""
+
+    def __init__(self, command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> None:
+        self._resources = resources = ExitStack()
+        self._output = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._channel, theirs = socket.socketpair()
+        self._lines = resources.enter_context(resources.enter_context(self._channel).makefile("rb"))
+        with theirs, ExitStack() as starting:
+            group = starting.enter_context(_process_group())
+            child = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env={**env, "UNDERSTUDY_CHANNEL": str(theirs.fileno())},
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
+                pass_fds=[theirs.fileno()],
+                process_group=group,
+            )
+            resources.callback(child.wait)
+            resources.push(starting.pop_all())
+
+    def ask(self, line: str, timeout: float | None) -> Reply:
+        answer, timed_out = b"", False
+        self._channel.settimeout(timeout)
+        try:
+            if not _stopping.is_set():
+                self._channel.sendall(f"{line}\n".encode())
+                answer = self._lines.readline()
+        except TimeoutError:
+            timed_out = True
+        except ConnectionError:
+            pass
+        if _stopping.is_set():
+            raise Stopped
+        return Reply(answer.decode(), timed_out)
+
+    def output(self) -> str:
+        """The end of what it has printed."""
+        size = os.fstat(self._output.fileno()).st_size
+        return os.pread(self._output.fileno(), _KEPT_OUTPUT, max(0, size - _KEPT_OUTPUT)).decode(
+            errors="replace"
+        )
+
+    def close(self) -> None:
+        self._resources.close()
 
 
 @contextmanager

@@ -3,11 +3,13 @@
 from integrations.entry import command_group, launch
 from integrations.forge import command as forge
 from integrations.gambit import command as gambit
+from integrations.hardhat import command as hardhat
 from integrations.operators import operators
 from integrations.stubs import command as stubs
 
 app = command_group("Stand-ins for better tests: mutants for Solidity, stubs for C and C++.")
 app.add_typer(forge.app, name="forge")
+app.add_typer(hardhat.app, name="hardhat")
 app.add_typer(gambit.app, name="gambit")
 app.command()(operators)
 app.add_typer(stubs.app, name="stubs")

@@ -75,7 +75,7 @@ class RebuildJudge:
                 if unmutated is None or uses_outside:  # otherwise the switches may be the cause
                     self._baseline.flaky.add(test)
                 return None
-        return Verdict(Status.KILLED, test, result.reason, result.counterexample)
+        return Verdict(Status.KILLED, test, result.reason, result.counterexample, result.failed_test)
 
     def _failures(self, run: Run) -> Iterator[tuple[TestId, Result]]:
         for test, result in run.results.items():

@@ -40,6 +40,7 @@ class Result:
     short_of_gas: bool = False  # the outcome may be due to the gas that switches use
     counterexample: str = ""  # opaque; a Trial can replay it
     probes: frozenset[int] = frozenset()
+    failed_test: str = ""  # its name, where the tool can select only a whole file
 
 
 class Problem(Enum):
@@ -84,6 +85,11 @@ class Footprint:
     inspects_code: bool
     reads_logs: bool
     uses_outside: bool  # files, programs, the clock or the network
+
+
+def build_time_limit(plain_seconds: float) -> float:
+    """For rebuilding a mutant. Passing it is a failure of the tooling, never a kill."""
+    return 10 * plain_seconds + 120
 
 
 class Worker(Protocol):

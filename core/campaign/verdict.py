@@ -32,9 +32,15 @@ class Verdict:
     killer: TestId | None = None
     reason: str = ""
     counterexample: str = ""
+    failed_test: str = ""
     tests_run: Sequence[TestId] = ()
     rebuilt: bool = False
     log: str = ""
+
+    @property
+    def killing_test(self) -> TestId | None:
+        """The very test, where `killer` is a whole file."""
+        return self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
 
 
 @dataclass

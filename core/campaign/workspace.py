@@ -5,9 +5,10 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from core.errors import UnderstudyError
@@ -34,6 +35,13 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+class Treatment(Enum):
+    COPY = auto()
+    LOOK_INSIDE = auto()  # leave it out, but a folder may hold something to copy
+    SKIP = auto()
+    BORROW = auto()  # link to the user's own
+
+
 @dataclass(frozen=True)
 class Mirror:
     """Files at their own absolute paths under `top`, so that `../sibling` and symlinks still resolve."""
@@ -47,21 +55,22 @@ class Mirror:
         """A tool's output, with the user's own paths in it."""
         return text.replace(str(self.top), "")
 
-    def take(self, paths: Iterable[Path], skip: Callable[[Path], bool], keep: Callable[[Path], bool]) -> None:
-        """Copy in what `keep` accepts, from the real paths and all below them that `skip` does not cut off.
+    def take(self, paths: Iterable[Path], treatment: Callable[[Path], Treatment]) -> None:
+        """Copy in the real paths and what is below them.
 
         What a symlink points to is copied too, and the link points at the copy.
         """
-        for real, mode in _survey(paths, skip, keep):
+        for real, mode in _survey(paths, treatment):
             copy = self.at(real)
             if os.path.lexists(copy):
                 continue
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if stat.S_ISDIR(mode):
+            if mode is None:
+                copy.symlink_to(real.resolve())
+            elif stat.S_ISDIR(mode):
                 copy.mkdir()
             elif stat.S_ISLNK(mode):
-                target = Path(os.path.realpath(real))
-                copy.symlink_to(target if _is_program(target) else os.path.relpath(target, real.parent))
+                copy.symlink_to(os.path.relpath(os.path.realpath(real), real.parent))
             else:
                 shutil.copyfile(real, copy)
                 copy.chmod(mode | stat.S_IWUSR)
@@ -83,33 +92,38 @@ class Mirror:
         copy.unlink()
         copy.write_bytes(text.encode())
 
-    def reset(self, paths: Iterable[Path], origin: "Mirror") -> None:
+    def reset(self, paths: Iterable[Path], origin: "Mirror", leave: Container[Path] = ()) -> None:
         """Undo every change under the real `paths` since this was cloned from `origin`."""
         for path in paths:
-            _restore(self.at(path), origin.at(path))
+            _restore(self.at(path), origin.at(path), leave)
 
 
-def _survey(
-    paths: Iterable[Path], skip: Callable[[Path], bool], keep: Callable[[Path], bool]
-) -> list[tuple[Path, int]]:
-    """What to copy, with its mode. Nothing is copied before the size is known to be within the limit."""
+def _survey(paths: Iterable[Path], treatment: Callable[[Path], Treatment]) -> list[tuple[Path, int | None]]:
+    """What to copy, with its mode, or with none to borrow it. It refuses before anything is copied."""
     normal = (Path(os.path.normpath(path)) for path in paths)
     pending = [next((up for up in reversed(path.parents) if up.is_symlink()), path) for path in normal]
-    seen, found, size = set(), [], 0
+    seen: set[Path] = set()
+    found: list[tuple[Path, int | None]] = []
+    size = 0
     while pending:
         path = pending.pop()
-        if path in seen or not os.path.lexists(path) or path.name.startswith(_PREFIX) or skip(path):
+        if path in seen or not os.path.lexists(path) or path.name.startswith(_PREFIX):
             continue
         seen.add(path)
-        status = path.lstat()
-        if stat.S_ISDIR(status.st_mode):
-            pending += path.iterdir()
-        is_link = stat.S_ISLNK(status.st_mode)
-        if (is_link and path.is_dir()) or (keep(path) and (is_link or path.is_dir() or path.is_file())):
+        status, wanted = path.lstat(), treatment(path)
+        is_link, is_folder = stat.S_ISLNK(status.st_mode), stat.S_ISDIR(status.st_mode)
+        if wanted is Treatment.SKIP:
+            continue
+        if wanted is Treatment.BORROW or (is_link and _is_program(Path(os.path.realpath(path)))):
+            found.append((path, None))
+            continue
+        is_plain = is_link or is_folder or stat.S_ISREG(status.st_mode)
+        if (is_link and path.is_dir()) or (wanted is Treatment.COPY and is_plain):
             found.append((path, status.st_mode))
             size += status.st_size
-            if is_link and not _is_program(target := Path(os.path.realpath(path))):
-                pending.append(target)
+            pending += [Path(os.path.realpath(path))] if is_link else []
+        if is_folder:
+            pending += path.iterdir()
         if len(seen) > MAX_FILES or size > MAX_BYTES:
             raise UnderstudyError(
                 f"the files to copy pass {MAX_FILES:,} files or {MAX_BYTES // 10**9} GB, at {path}",
@@ -123,12 +137,12 @@ def _is_program(path: Path) -> bool:
     return path.parent.name == "bin" and path.is_file() and os.access(path, os.X_OK)
 
 
-def _restore(copy: Path, original: Path) -> None:
+def _restore(copy: Path, original: Path, leave: Container[Path]) -> None:
     now, then = _signature(copy), _signature(original)
     if now == then == "folder":
         for name in {*os.listdir(copy), *os.listdir(original)} - {"node_modules"}:  # noqa: PTH208
-            _restore(copy / name, original / name)
-    elif now != then:
+            _restore(copy / name, original / name, leave)
+    elif now != then and copy not in leave:
         if now == "folder":
             shutil.rmtree(copy)
         else:

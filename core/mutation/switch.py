@@ -10,6 +10,7 @@ PROBE = 0  # no mutant is on, and each slot logs its number plus PROBE_BASE
 PROBE_BASE = 7_340_129_558_000_000_000
 CANARY = 1  # switches on no mutant, but fails the canary tests
 FIRST_NUMBER = 2
+_MUTANT_BYTES = 256  # more than one mutant adds to a contract
 CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
 
 # calldataload far past the end is zero, but the optimiser cannot know that, so it folds nothing.
@@ -87,6 +88,11 @@ def library_source(path: str, identities: Iterable[str]) -> str:
 def set_to(number: int, artifact: bytes) -> bytes:
     """An artifact's text with the switch in the given position."""
     return artifact.replace(MARKER.encode(), b"%064x" % number)
+
+
+def is_near_size_limit(code_sizes: Iterable[int], limit: int) -> bool:
+    """Whether a mutant could take a contract over the limit. If not, a switched build may lift it."""
+    return any(abs(size - limit) < _MUTANT_BYTES for size in code_sizes)
 
 
 def _suffix(path: str) -> str:

@@ -10,6 +10,7 @@ from core.mutation.mutant import Mutant
 
 def mutation_json(findings: Findings, version: str, tools: Mapping[str, str]) -> dict[str, Any]:
     verdicts = findings.verdicts
+    known = sorted({*findings.tests, *filter(None, (verdict.killing_test for verdict in verdicts.values()))})
     return {
         "schemaVersion": "2",
         "thresholds": {"high": 80, "low": 60},
@@ -29,7 +30,7 @@ def mutation_json(findings: Findings, version: str, tools: Mapping[str, str]) ->
         },
         "testFiles": {
             file: {"tests": [{"id": str(test), "name": f"{test.suite}.{test.name}"} for test in tests]}
-            for file, tests in grouped(findings.tests, lambda test: test.file).items()
+            for file, tests in grouped(known, lambda test: test.file).items()
         },
     }
 
@@ -45,7 +46,7 @@ def _mutant(mutant: Mutant, verdict: Verdict) -> dict[str, Any]:
         "testsCompleted": len(verdict.tests_run),
     }
     if verdict.killer:
-        entry["killedBy"] = [str(verdict.killer)]
+        entry["killedBy"] = [str(verdict.killing_test)]
     if verdict.reason or verdict.log:
         entry["statusReason"] = verdict.reason or f"see logs/{mutant.id}.log"
     return entry

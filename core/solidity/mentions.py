@@ -37,6 +37,7 @@ class Mentions:
     ) -> None:
         self._read = read
         self._imports = imports
+        self.files = imports.keys()
         self._selectors = selectors
         self.words_in = cache(self._words_in)
         self._routines_named = cache(self._index)

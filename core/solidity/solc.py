@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from core.solidity.source import Source
 Version = tuple[int, ...]
 OLDEST: Version = (0, 6, 0)
 MAX_SOURCE_BYTES = 2_000_000
+_PRINTED_ERROR = re.compile(r"^\w*Error\b.*?(?=^\w*Error\b|^Warning\b|\Z)", re.MULTILINE | re.DOTALL)
+_PRINTED_PLACE = re.compile(r"--> (.+?):(\d+):(\d+):")
 
 
 def parse_version(text: str) -> Version | None:
@@ -59,6 +61,7 @@ class Compilation:
     folder: Path
     settings: Mapping[str, Any] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()
+    prefix: str = ""  # what the build tool puts before a file's path to name it to solc
 
     def parse(self, sources: Sequence[Source]) -> list[Tree]:
         for source in sources:
@@ -96,13 +99,14 @@ class Compilation:
         settings = {key: value for key, value in self.settings.items() if key != "modelChecker"}
         request = {
             "language": "Solidity",
-            "sources": {source.path: {"content": source.text} for source in sources},
-            "settings": settings | {"outputSelection": {source.path: outputs for source in sources}},
+            "sources": {self.prefix + source.path: {"content": source.text} for source in sources},
+            "settings": settings
+            | {"outputSelection": {self.prefix + source.path: outputs for source in sources}},
         }
         command = [str(self.solc.path), "--standard-json", *self.arguments]
         answer = process.run(command, cwd=self.folder, stdin=json.dumps(request))
         try:
-            return json.loads(answer.stdout)
+            return self._without_prefix(json.loads(answer.stdout))
         except json.JSONDecodeError as error:
             raise UnderstudyError(f"{self.solc} failed:\n{answer.log}", "Check the compiler.") from error
         except RecursionError as error:
@@ -110,6 +114,16 @@ class Compilation:
                 f"code in {', '.join(source.path for source in sources)} nests deeper than about 400 levels",
                 "Name the other sources, or split the longest expression.",
             ) from error
+
+    def _without_prefix(self, output: Any) -> Any:
+        for part in "sources", "contracts":
+            output[part] = {
+                name.removeprefix(self.prefix): value for name, value in output.get(part, {}).items()
+            }
+        for error in output.get("errors", ()):
+            if place := error.get("sourceLocation"):
+                place["file"] = place["file"].removeprefix(self.prefix)
+        return output
 
 
 def _errors(output: Any) -> list[Diagnostic]:
@@ -122,3 +136,14 @@ def _errors(output: Any) -> list[Diagnostic]:
         for error in output.get("errors", ())
         if error["severity"] == "error"
     ]
+
+
+def diagnostics_in(output: str, source_of: Callable[[str], Source | None]) -> list[Diagnostic]:
+    """The errors that a build tool printed. Those in files that `source_of` knows get a location."""
+    errors = []
+    for message in _PRINTED_ERROR.findall(output):
+        if (found := _PRINTED_PLACE.search(message)) and (source := source_of(found[1])):
+            line, column = int(found[2]), int(found[3])
+            lines = source.data.split(b"\n")[: line - 1]
+            errors.append(Diagnostic(message, source.path, sum(len(text) + 1 for text in lines) + column - 1))
+    return errors or [Diagnostic(output)]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from core.mutation.generation import Selection, generate, sample
 from core.mutation.mutant import Mutant
 from core.outdir import Outdir
 from core.report.mutation_json import mutation_json
+from core.report.redaction import Redactor
 from integrations import console
 from integrations.campaign import display
 from integrations.campaign.settings import Settings, load_settings
@@ -43,17 +45,20 @@ def mutate_project(
     requests = _from_config(config, flags) if config else [_from_settings(settings)]
     paths = [request.file for request in requests if request.file] or settings.paths
     outdir = Outdir(settings.outdir)
-    with scratch_folder() as scratch:
-        project = tool.open_project(root, paths, settings.test_args, scratch)
-        display.compilers(project.compilers)
-        try:
+    redact = Redactor(root / ".env")
+    try:
+        with scratch_folder() as scratch:
+            project = tool.open_project(root, paths, settings, scratch)
+            redact.add(project.secrets)
+            display.compilers(project.compilers)
             if only_list:
                 display.listing(_mutants(project, root, requests))
             else:
-                _campaign(project, lambda: _mutants(project, root, requests), settings, outdir)
-        except UnderstudyError as error:
-            error.args = (project.redact(str(error)),)
-            raise
+                report = partial(_write_report, project=project, outdir=outdir, redact=redact)
+                _campaign(project, partial(_mutants, project, root, requests), settings, report)
+    except UnderstudyError as error:
+        error.args = (redact(str(error)),)
+        raise
 
 
 def _from_settings(settings: Settings) -> _Request:
@@ -89,7 +94,10 @@ def _mutants(project: OpenProject, root: Path, requests: Sequence[_Request]) -> 
 
 
 def _campaign(
-    project: OpenProject, mutants: Callable[[], list[Mutant]], settings: Settings, outdir: Outdir
+    project: OpenProject,
+    mutants: Callable[[], list[Mutant]],
+    settings: Settings,
+    report: Callable[[Findings], Path],
 ) -> None:
     campaign = Campaign(project.runner, Options(settings.strategy, settings.jobs, settings.timeout), console)
     findings = campaign.findings
@@ -101,9 +109,9 @@ def _campaign(
             campaign.ignore_equivalents(Prover(project.users_of))
     except KeyboardInterrupt:
         if findings.verdicts:
-            display.interrupted(findings, _write_report(findings, project, outdir))
+            display.interrupted(findings, report(findings))
         raise
-    display.results(findings, _write_report(findings, project, outdir))
+    display.results(findings, report(findings))
     if rechecks:
         display.verification(rechecks)
 
@@ -116,11 +124,11 @@ def _to_verify(findings: Findings, settings: Settings) -> Sequence[Mutant]:
     return first + sample(others, settings.verify - len(first), settings.seed)
 
 
-def _write_report(findings: Findings, project: OpenProject, outdir: Outdir) -> Path:
+def _write_report(findings: Findings, project: OpenProject, outdir: Outdir, redact: Redactor) -> Path:
     outdir.clear("logs")
     for mutant, verdict in findings.verdicts.items():
-        findings.verdicts[mutant] = replace(verdict, reason=project.redact(verdict.reason))
+        findings.verdicts[mutant] = replace(verdict, reason=redact(verdict.reason))
         if verdict.log:
-            outdir.write(f"logs/{mutant.id}.log", project.redact(verdict.log) + "\n")
+            outdir.write(f"logs/{mutant.id}.log", redact(verdict.log) + "\n")
     report = mutation_json(findings, version("understudy"), project.versions)
     return outdir.write("mutation.json", json.dumps(report, ensure_ascii=False, indent=1) + "\n")

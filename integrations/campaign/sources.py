@@ -10,6 +10,17 @@ from core.solidity.ast import Node
 _TEST_FOLDERS = {"test", "tests", "mock", "mocks", "script", "scripts"}
 
 
+def nearest_root(given: Path | None, config: str, tool: str) -> Path:
+    start = (given or Path.cwd()).resolve()
+    for folder in [start] if given else [start, *start.parents]:
+        if any(folder.glob(config)):
+            return folder
+    raise UnderstudyError(
+        f"no {config} in {start}{'' if given else ' or above it'}",
+        f"Run this in a {tool} project, or name its folder with --root.",
+    )
+
+
 def is_test_path(name: str) -> bool:
     return name.endswith((".t.sol", ".s.sol")) or not _TEST_FOLDERS.isdisjoint(name.lower().split("/")[:-1])
 

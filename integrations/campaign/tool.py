@@ -9,6 +9,7 @@ from core.campaign.protocol import Runner
 from core.mutation.equivalence import Users
 from core.mutation.generation import Target
 from core.solidity.solc import Solc
+from integrations.campaign.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,13 @@ class OpenProject:
     users_of: Callable[[str], Users]
     compilers: Sequence[Solc]
     versions: Mapping[str, str]
-    redact: Callable[[str], str]
+    secrets: Sequence[str] = ()  # beyond those in .env
 
 
 class Tool(Protocol):
     def find_root(self, given: Path | None) -> Path: ...
 
     def open_project(
-        self, root: Path, paths: Sequence[Path], tool_arguments: Sequence[str], scratch: Path
+        self, root: Path, paths: Sequence[Path], settings: Settings, scratch: Path
     ) -> OpenProject:
         """Take a snapshot into `scratch`. With no `paths`, the targets are the project's own sources."""

@@ -1,7 +1,6 @@
 """What forge leaves after a build: its cache file, and the artifacts that the cache lists."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +8,7 @@ from typing import Any, NamedTuple
 
 from core.campaign.protocol import TestId
 from core.campaign.workspace import Mirror
-from core.solidity.solc import Diagnostic
 from integrations.forge.project import ForgeProject
-
-_ERROR = re.compile(r"^Error\b.*?(?=^Error\b|^Warning\b|\Z)", re.MULTILINE | re.DOTALL)
-_LOCATION = re.compile(r"--> (.+?):(\d+):(\d+):")
 
 
 class Artifact(NamedTuple):
@@ -56,14 +51,3 @@ class Build:
         """Make the cache valid in a clone: forge names some files outside the root by absolute path."""
         text = json.dumps(self.cache, ensure_ascii=False).replace(str(self.mirror.top), str(clone.top))
         (clone.top / self.cache_file.relative_to(self.mirror.top)).write_text(text, encoding="utf-8")
-
-
-def compile_errors(output: str, project: ForgeProject, mirror: Mirror) -> list[Diagnostic]:
-    """The errors in the output of a failed `forge build`."""
-    errors = []
-    for message in _ERROR.findall(output):
-        if found := _LOCATION.search(message):
-            lines = (mirror.at(project.layout.root) / found[1]).read_bytes().split(b"\n")[: int(found[2]) - 1]
-            offset = sum(len(line) + 1 for line in lines) + int(found[3]) - 1
-            errors.append(Diagnostic(message, project.name_of(found[1], mirror), offset))
-    return errors or [Diagnostic(output)]

@@ -1,7 +1,6 @@
 """forge's settings, as `forge config` resolves them. Its answer can hold keys, so it is never kept whole."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from core import process
 from core.errors import UnderstudyError
+from integrations.campaign.sources import nearest_root
 from integrations.forge.arguments import ForgeArguments
 
 
@@ -63,14 +63,7 @@ def find_forge() -> Path:
 
 
 def find_root(given: Path | None) -> Path:
-    start = (given or Path.cwd()).resolve()
-    for folder in [start] if given else [start, *start.parents]:
-        if (folder / "foundry.toml").is_file():
-            return folder
-    raise UnderstudyError(
-        f"no foundry.toml in {start}{'' if given else ' or above it'}",
-        "Run this in a Foundry project, or name its folder with --root.",
-    )
+    return nearest_root(given, "foundry.toml", "Foundry")
 
 
 def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConfig:
@@ -92,9 +85,3 @@ def extended_files(document: dict[str, Any]) -> list[str]:
     """The other TOML files that a foundry.toml builds on."""
     bases = (profile.get("extends") for profile in document.get("profile", {}).values())
     return [base if isinstance(base, str) else base["path"] for base in bases if base]
-
-
-def secrets(root: Path, config: ForgeConfig) -> list[str]:
-    dotenv = (root / ".env").read_text(errors="replace") if (root / ".env").is_file() else ""
-    values = re.findall(r"""^[^#=\n]+=\s*["']?([^"'\s]+)""", dotenv, re.MULTILINE)
-    return [*values, config.eth_rpc_url or "", config.etherscan_api_key or ""]

@@ -4,15 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from core.campaign.protocol import Outcome, Problem, Run, TestId, Trial
+from core.campaign.protocol import Outcome, Problem, Run, TestId, Trial, build_time_limit
 from core.solidity.mentions import without_routines
 from core.solidity.source import Source
 from integrations.forge.plain import PlainBuild
 from integrations.forge.testing import Tester, exactly, suite_of
 
 _MAX_PATTERN = 60_000  # characters; the system limits the length of an argument
-_BUILD_SLOWDOWN = 10
-_BUILD_GRACE_SECONDS = 120
 
 
 class RebuiltCopy:
@@ -50,8 +48,7 @@ class RebuiltCopy:
         self._edited = edits
         for source in edits:
             self._mirror.write(layout.path(source.path), source.text)
-        limit = _BUILD_SLOWDOWN * self._plain.seconds + _BUILD_GRACE_SECONDS
-        built = self._project.build(self._mirror, skips, limit)
+        built = self._project.build(self._mirror, skips, build_time_limit(self._plain.seconds))
         self._is_built = built.returncode == 0
         if self._is_built:
             return None
@@ -78,10 +75,10 @@ class RebuiltCopy:
 
     def _lean(self, mutated: Source, tests: Sequence[TestId]) -> tuple[list[Source], list[str]]:
         """The edits and arguments that leave all other tests out of the build."""
-        footprints = [self._plain.footprints.of(test) for test in tests]
+        footprints = [self._plain.footprint(test) for test in tests]
         if any(footprint.loads_artifacts for footprint in footprints):
             return [mutated], []
-        mentions = self._plain.footprints.mentions
+        mentions = self._plain.mentions
         edits = [mutated]
         for file in {test.file for test in tests} - {mutated.path}:
             names = {test.name.partition("(")[0] for test in self._plain.facts if test.file == file}
@@ -95,7 +92,7 @@ class RebuiltCopy:
 
     def _unused(self, names: set[str], kept: Sequence[TestId]) -> Collection[str]:
         """Of these tests, those that nothing which stays in the build calls or overrides."""
-        mentions = self._plain.footprints.mentions
+        mentions = self._plain.mentions
         unused = names - {test.name.partition("(")[0] for test in kept}
         files = mentions.imported_by(test.file for test in kept)
         pruned = {test.file for test in kept}

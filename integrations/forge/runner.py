@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from core.campaign.protocol import Footprint, Inputs, Run, TestId, Trial
 from core.mutation import switch
-from core.mutation.equivalence import Users
+from core.mutation.equivalence import Users, users_of
 from core.solidity.mentions import Routine
-from core.solidity.solc import Diagnostic
+from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
-from integrations.forge.build import Build, compile_errors
+from integrations.forge.build import Build
 from integrations.forge.plain import PlainBuild
 from integrations.forge.project import ForgeProject
 from integrations.forge.rebuilt import RebuiltCopy
@@ -48,7 +48,10 @@ class ForgeRunner:
             mirror.write(project.layout.path(source.path), source.text)
         self.mutated = [source.path for source in sources]
         built = project.build(mirror)
-        return compile_errors(built.output, project, mirror) if built.returncode else []
+        placed = {source.path: source for source in sources}
+        if built.returncode:
+            return diagnostics_in(built.output, lambda unit: placed.get(project.name_of(unit, mirror)))
+        return []
 
     def canaries(self) -> list[TestId]:
         suites = Build(self.project, self.switched_mirror).suites
@@ -59,7 +62,7 @@ class ForgeRunner:
         ]
 
     def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
-        return self.plain.footprints.of(test, frozenset(seen)) if seen else self.plain.footprints.of(test)
+        return self.plain.footprint(test, seen)
 
     def sharing_key(self, trial: Trial) -> Manner | None:
         if not isinstance(trial.program, int) or trial.program == switch.PROBE:
@@ -70,15 +73,12 @@ class ForgeRunner:
 
     def can_cap_gas(self, trial: Trial) -> bool:
         return trial.program not in (switch.OFF, switch.PROBE, switch.CANARY) and all(
-            self.plain.facts[test].inputs is Inputs.FIXED and not self.plain.footprints.of(test).reads_gas
+            self.plain.facts[test].inputs is Inputs.FIXED and not self.plain.footprint(test).reads_gas
             for test in trial.tests
         )
 
     def users_of(self, path: str) -> Users:
-        mentions, suites = self.plain.footprints.mentions, {suite.file for suite in self.plain.suites}
-        names = [name for name in self.plain.build.imports if path in mentions.imported_by([name])]
-        code = [self.project.target(name) for name in names if name not in suites or name == path]
-        return Users(code, [self.project.target(name) for name in names if name in suites and name != path])
+        return users_of(path, self.plain.mentions, self.plain.suite_files, self.project.target)
 
     def new_worker(self) -> "ForgeWorker":
         return ForgeWorker(self, self.project.scratch / f"worker-{next(self._worker_numbers)}")
@@ -89,7 +89,7 @@ class ForgeRunner:
         # An invariant test recognises its targets by comparing them with the real artifacts.
         if facts is None or facts.inputs is Inputs.RANDOM_CALLS or self.plain.may_write(test):
             return False
-        return not (self.plain.footprints.of(test).loads_artifacts or self._links_libraries(suite_of(test)))
+        return not (self.plain.footprint(test).loads_artifacts or self._links_libraries(suite_of(test)))
 
     def _has_link_references(self, suite: TestId) -> bool:
         return b"__$" in self.plain.build.suites[suite].file.read_bytes()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from core import outdir
-from core.campaign.workspace import Mirror
+from core.campaign.workspace import Mirror, Treatment
 from integrations.forge.arguments import quoted
 from integrations.forge.config import ForgeConfig
 
@@ -74,15 +74,16 @@ class Layout:
             paths += (folder / "node_modules" for folder in self.root.parents)
         everything_under = (*self._permitted, *self._corpora.values(), *self.saved_failures().values())
         prefixes = tuple(f"{path}/" for path in everything_under)
+
+        def treatment(path: Path) -> Treatment:
+            if path.name == ".git" or path in (self.out, self.cache) or outdir.is_ours(path):
+                return Treatment.SKIP
+            is_read = config.ffi or path.name.endswith(_BUILD_INPUTS) or f"{path}/".startswith(prefixes)
+            return Treatment.COPY if is_read else Treatment.LOOK_INSIDE
+
         taken: set[Path] = set()
         while paths:
-            mirror.take(
-                paths,
-                skip=lambda p: (
-                    p.name == ".git" or p in (self.out, self.cache) or (p.is_dir() and outdir.is_ours(p))
-                ),
-                keep=lambda p: config.ffi or p.name.endswith(_BUILD_INPUTS) or f"{p}/".startswith(prefixes),
-            )
+            mirror.take(paths, treatment)
             taken.update(paths)
             paths = [path for path in set(self._missing_imports(mirror)) if path not in taken]
         self._make_permissions_relative(mirror, ["foundry.toml", *extra_files])

@@ -5,7 +5,6 @@ with its own switch position and only its own tests in the ABI, and one forge pr
 """
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -15,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from core.campaign.markers import Markers
 from core.campaign.protocol import Inputs, Outcome, Run, TestId, Trial
 from core.campaign.workspace import Mirror
 from core.grouping import grouped
@@ -40,7 +40,6 @@ _ONLY_TWINS = {
 }
 _TEST_PREFIXES = ("test", "invariant", "statefulFuzz", "table")
 _OUT_OF_GAS = re.compile(r"OutOfGas|MemoryOOG|out of gas", re.IGNORECASE)
-_SIZE_MARGIN = 256  # more bytes than one mutant adds to a contract
 
 
 class SwitchedCopy:
@@ -56,19 +55,14 @@ class SwitchedCopy:
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None
         self._tester = Tester(project, mirror)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
-        self._markers = {
-            file: offsets
-            for file in self._build.out.rglob("*")
-            if file.is_file()
-            and (offsets := [m.start() for m in re.finditer(switch.MARKER.encode(), file.read_bytes())])
-        }
+        self._markers = Markers(self._build.out.rglob("*"))
         self._template = lru_cache(maxsize=16)(self._read_template)
 
     def run(self, trials: Sequence[Trial], *, shared: bool, capped: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
         aliases = self._write_twins(trials)
-        if not shared:
-            self._set_everywhere(trials[0].program)
+        if not shared and isinstance(position := trials[0].program, int):
+            self._markers.set_to(position)
         config = self._plain.project.layout.config
         gas_limit = min(config.gas_limit, self._gas_cap(trials)) if capped else config.gas_limit
         variables = self._variables | {"FOUNDRY_GAS_LIMIT": quoted(str(gas_limit))}
@@ -155,16 +149,8 @@ class SwitchedCopy:
         items = [item for item in artifact["abi"] if item["type"] not in ("event", "error")]
         return [(_test_signature(item), item) for item in items], json.dumps(code)[1:-1].encode()
 
-    def _set_everywhere(self, position: object) -> None:
-        assert isinstance(position, int)
-        digits = switch.set_to(position, switch.MARKER.encode())
-        for file, offsets in self._markers.items():
-            with file.open("r+b", buffering=0) as artifact:
-                for offset in offsets:
-                    os.pwrite(artifact.fileno(), digits, offset)
-
     def _undo(self, trial: Trial) -> None:
-        self._set_everywhere(switch.OFF)
+        self._markers.set_to(switch.OFF)
         if self._clean and any(
             test in self._plain.facts and self._plain.may_write(test) for test in trial.tests
         ):
@@ -193,7 +179,7 @@ def _size_limit(plain: PlainBuild) -> dict[str, str]:
     if not limit:
         return {}
     codes = (json.loads(a.file.read_bytes()).get("deployedBytecode") or {} for a in plain.build.artifacts())
-    is_near = any(abs(len(code.get("object", "")) // 2 - limit) < _SIZE_MARGIN for code in codes)
+    is_near = switch.is_near_size_limit((len(code.get("object", "")) // 2 for code in codes), limit)
     return {} if is_near else {"FOUNDRY_CODE_SIZE_LIMIT": str(2**31)}
 
 

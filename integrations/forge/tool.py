@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.report.redaction import Redactor
-from integrations.campaign.settings import read_toml
+from integrations.campaign.settings import Settings, read_toml
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config
 from integrations.forge.arguments import sort_arguments
@@ -15,11 +14,9 @@ from integrations.forge.snapshot import Layout
 find_root = config.find_root
 
 
-def open_project(
-    root: Path, paths: Sequence[Path], tool_arguments: Sequence[str], scratch: Path
-) -> OpenProject:
+def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Path) -> OpenProject:
     forge = config.find_forge()
-    arguments = sort_arguments(forge, tool_arguments)
+    arguments = sort_arguments(forge, ours.test_args)
     settings = config.read_config(forge, root, arguments)
     bases = config.extended_files(read_toml(root / "foundry.toml"))
     project = ForgeProject(forge, Layout(root, settings), arguments, scratch, bases)
@@ -30,5 +27,5 @@ def open_project(
         users_of=runner.users_of,
         compilers=project.compilers.all,
         versions=project.versions(),
-        redact=Redactor(config.secrets(root, settings)),
+        secrets=[settings.eth_rpc_url or "", settings.etherscan_api_key or ""],
     )

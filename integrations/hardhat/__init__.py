@@ -1,0 +1,1 @@
+"""Mutation testing with Hardhat 2 and 3."""

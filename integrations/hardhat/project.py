@@ -1,0 +1,148 @@
+"""A Hardhat project, frozen in a snapshot and built once as it is."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from core import outdir
+from core.campaign.workspace import Mirror, Treatment
+from core.errors import BaselineError, UnderstudyError
+from core.mutation import switch
+from core.mutation.generation import Target
+from core.solidity import install
+from core.solidity.solc import Compilation, Solc, parse_version, version_name
+from core.solidity.source import Source
+from integrations.campaign.sources import choose_sources, is_test_path
+from integrations.hardhat.driver import Driver, DriverError
+
+_BUILD_OUTPUT = ("artifacts", "cache", "cache_hardhat")
+_CODE_SIZE_LIMIT = 24_576
+
+
+class HardhatProject:
+    def __init__(self, root: Path, options: Mapping[str, Any], scratch: Path) -> None:
+        self.root = root
+        self.scratch = scratch
+        self._options = dict(options)
+        self._prefix = "project/" if options["major"] >= 3 else ""
+        self.plain = Mirror(scratch / "plain")
+        above = [folder / name for folder in root.parents for name in ("node_modules", "package.json")]
+        self.plain.take([_workspace(root), *above], self._treatment)
+        with closing(self.start(self.plain)) as driver:
+            try:
+                described = driver.ask("describe")
+            except DriverError as error:
+                raise UnderstudyError(
+                    f"Hardhat cannot load its config:\n{error}", "Run `npx hardhat` to check."
+                ) from None
+        self.sources = [self._real(folder) for folder in described["sources"]]
+        self.artifacts, self.cache = self._real(described["artifacts"]), self._real(described["cache"])
+        self.test_files: dict[str, list[str]] = {
+            kind: [os.path.relpath(self._real(file), root) for file in files]
+            for kind, files in described["tests"].items()
+        }
+        self.forks: bool = described["forks"]
+        versions = sorted(filter(None, map(parse_version, set(described["versions"]))))
+        self.compilers = [install.obtain(version) for version in versions]
+        self._options["compilers"] = {version_name(solc.version): _paths_to(solc) for solc in self.compilers}
+        self._compilations: dict[str, Compilation] = {}
+        self.imports: dict[str, list[str]] = {}
+        self.build_seconds = 0.0
+        self._build(limits_size=described["limitsSize"])
+
+    def start(self, mirror: Mirror, *, switched: bool = False) -> Driver:
+        return Driver(mirror, self.root, self._options | {"switched": switched})
+
+    def clone(self, origin: Mirror, top: Path) -> Mirror:
+        mirror = origin.clone(top, [Path("/")])
+        self.relocate(mirror, origin)
+        return mirror
+
+    def relocate(self, mirror: Mirror, origin: Mirror) -> None:
+        """Hardhat's cache names files by absolute path."""
+        for file in mirror.at(self.cache).glob("*.json"):
+            file.write_bytes(file.read_bytes().replace(bytes(origin.top), bytes(mirror.top)))
+
+    def read(self, name: str) -> Source:
+        compilation = self._compilations[name]
+        exported = compilation.folder / (compilation.prefix + name)
+        return Source.read(exported if exported.is_file() else compilation.folder / name, name)
+
+    def target(self, name: str) -> Target:
+        return Target(self.read(name), self._compilations[name])
+
+    def targets(self, paths: Sequence[Path]) -> list[Target]:
+        def is_own(name: str) -> bool:
+            return not is_test_path(name) and "node_modules" not in Path(name).parts
+
+        names = choose_sources(
+            self.root, paths or [folder for folder in self.sources if folder.exists()], is_own
+        )
+        return [self.target(name) for name in names if name in self._compilations]
+
+    def _build(self, *, limits_size: bool) -> None:
+        started = time.monotonic()
+        with closing(self.start(self.plain)) as driver:
+            try:
+                built = driver.ask("build", exportTo=str(self.scratch / "inputs"))["compilations"]
+            except DriverError as error:
+                raise BaselineError(
+                    f"the unmutated project does not build:\n{error}", "Run `npx hardhat compile` to check."
+                ) from None
+        self.build_seconds = time.monotonic() - started
+        by_version = {solc.version: solc for solc in self.compilers}
+        # The oldest compiler last, so that it wins for a file that several compile.
+        for entry in sorted(built, key=lambda entry: parse_version(entry["version"]) or (), reverse=True):
+            solc, folder = by_version[parse_version(entry["version"]) or ()], Path(entry["folder"])
+            compilation = Compilation(
+                solc, folder, entry["settings"], ("--allow-paths", str(folder)), self._prefix
+            )
+            for unit, imported in entry["imports"].items():
+                name = unit.removeprefix(self._prefix)
+                self._compilations[name] = compilation
+                self.imports[name] = [other.removeprefix(self._prefix) for other in imported]
+        sizes = (size for entry in built for size in entry["sizes"])
+        self._options["keepSizeLimit"] = limits_size and switch.is_near_size_limit(sizes, _CODE_SIZE_LIMIT)
+
+    def _real(self, copy: str) -> Path:
+        if not Path(copy).is_relative_to(self.plain.top):
+            raise UnderstudyError(
+                f"Hardhat's config has the absolute path {copy}, which a copy of the project cannot follow",
+                "Make it relative to the config file.",
+            )
+        return "/" / Path(copy).relative_to(self.plain.top)
+
+    def _treatment(self, path: Path) -> Treatment:
+        if (
+            path.name == ".git"
+            or (path.parent == self.root and path.name in _BUILD_OUTPUT)
+            or outdir.is_ours(path)
+        ):
+            return Treatment.SKIP
+        holder = path.parent.parent if path.parent.name.startswith("@") else path.parent
+        if holder.name != "node_modules" or path.name.startswith("@"):
+            return Treatment.COPY
+        if path.name == ".cache":
+            return Treatment.SKIP
+        # Installed packages are far too large to copy. A workspace's own packages are links out of there.
+        return Treatment.BORROW if "node_modules" in path.resolve().parts else Treatment.COPY
+
+
+def _workspace(root: Path) -> Path:
+    """The top of the monorepo that holds the project, or else the project."""
+    for folder in root.parents:
+        manifest = folder / "package.json"
+        if (folder / "pnpm-workspace.yaml").is_file() or (
+            manifest.is_file() and b'"workspaces"' in manifest.read_bytes()
+        ):
+            return folder
+    return root
+
+
+def _paths_to(solc: Solc) -> dict[str, str]:
+    """Hardhat 3 takes any compiler that is not a binary for soljson.js."""
+    soljson = solc.path.parent / "node_modules/solc/soljson.js"
+    return {"native": str(solc.path), "loadable": str(soljson if solc.is_javascript else solc.path)}

@@ -1,0 +1,140 @@
+"""Hardhat, as the Runner of a campaign."""
+
+import queue
+import re
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from core.campaign.baseline import no_tests
+from core.campaign.protocol import Footprint, Run, TestId, Trial
+from core.errors import BaselineError
+from core.mutation import switch
+from core.mutation.equivalence import Users, users_of
+from core.solidity.mentions import Mentions, Routine
+from core.solidity.solc import Diagnostic, diagnostics_in
+from core.solidity.source import Source
+from integrations.campaign.footprints import Footprints
+from integrations.campaign.sources import is_test_path
+from integrations.hardhat.copies import RebuiltCopy, SwitchedCopy
+from integrations.hardhat.driver import DriverError
+from integrations.hardhat.project import HardhatProject
+from integrations.hardhat.units import Answer, Files, Units, find_units
+
+# The network prints no probes while it estimates gas, and random inputs show only a sample.
+_HIDES_REACH = re.compile(r"estimateGas|estimateContractGas|Math\.random|fast-check|[rR]andomBytes")
+_USES_OUTSIDE = re.compile(r"child_process|\bfetch\(|jsonRpcUrl")
+
+
+class HardhatRunner:
+    def __init__(self, project: HardhatProject, jobs: int) -> None:
+        self.project = project
+        self.units: Units
+        self.switched = project.clone(project.plain, project.scratch / "switched")
+        self._jobs = jobs
+        self._mutated: Sequence[str] = ()
+        self._numbers = count()
+        self._idle_copies: queue.SimpleQueue[RebuiltCopy] = queue.SimpleQueue()
+        self._suite_files = set(project.test_files.get("solidity", ()))
+        self._mentions = Mentions(project.read, project.imports, {})
+        self._solidity = Footprints(self._mentions, self._suite_files, is_test_path, project.forks)
+        self._every_routine = cache(self._routines)
+
+    def build(self) -> list[TestId]:
+        try:
+            self.units = find_units(
+                self.project.test_files, lambda files: self.rebuilt(None, files, None)[0], self._jobs
+            )
+        except DriverError as error:
+            raise BaselineError(
+                f"the unmutated project does not run its tests:\n{error}", "Fix that first."
+            ) from None
+        if not self.units.files:
+            raise no_tests()
+        return list(self.units.files)
+
+    def build_switched(self, sources: Sequence[Source]) -> list[Diagnostic]:
+        project = self.project
+        for source in (*map(project.read, self._mutated), *sources):
+            self.switched.write(project.root / source.path, source.text)
+        self._mutated = [source.path for source in sources]
+        with closing(project.start(self.switched)) as driver:
+            try:
+                driver.ask("build", switched=True)
+            except DriverError as error:
+                placed = {source.path: source for source in sources}
+                return diagnostics_in(str(error), lambda unit: placed.get(unit.removeprefix("./")))
+        return []
+
+    def canaries(self) -> list[TestId]:
+        files = self.switched.at(self.project.artifacts).rglob(f"{switch.CANARY_SUITE}_*.json")
+        real = ("/" / file.relative_to(self.switched.top) for file in files if ".dbg" not in file.suffixes)
+        return [TestId(str(file), switch.CANARY_SUITE) for file in real]
+
+    def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
+        if test.suite == "solidity":
+            return self._solidity.of_file(test.file)
+        # JavaScript can deploy anything by name.
+        uses_outside = self.project.forks or self.mentions(test, _USES_OUTSIDE)
+        files = frozenset(self.project.imports)
+        return Footprint(files, self._every_routine(), False, True, True, uses_outside)
+
+    def sharing_key(self, trial: Trial) -> None:
+        return None
+
+    def users_of(self, path: str) -> Users:
+        return users_of(path, self._mentions, self._suite_files, self.project.target)
+
+    def new_worker(self) -> "HardhatWorker":
+        return HardhatWorker(self, self.project.scratch / f"worker-{next(self._numbers)}")
+
+    def rebuilt(self, mutated: Source | None, files: Files, timeout: float | None) -> tuple[Answer, Path]:
+        """Run tests in a copy that nobody else is using. Also returns its root."""
+        try:
+            copy = self._idle_copies.get_nowait()
+        except queue.Empty:
+            copy = RebuiltCopy(self.project, self.project.scratch / f"rebuilt-{next(self._numbers)}")
+        try:
+            return copy.test(mutated, files, timeout), copy.mirror.at(self.project.root)
+        finally:
+            self._idle_copies.put(copy)
+
+    def mentions(self, unit: TestId, pattern: re.Pattern[str]) -> bool:
+        files = (self.project.plain.at(self.project.root / name) for name in self.units.files[unit])
+        return any(pattern.search(file.read_text(errors="replace")) for file in files)
+
+    def _routines(self) -> frozenset[Routine]:
+        return frozenset(
+            Routine(file, name) for file in self.project.imports for name in self._mentions.words_in(file)
+        )
+
+
+class HardhatWorker:
+    def __init__(self, runner: HardhatRunner, folder: Path) -> None:
+        self._runner = runner
+        self._switched = cache(lambda: SwitchedCopy(runner.project, runner.switched, folder))
+
+    def run(self, trials: Sequence[Trial]) -> list[Run]:
+        (trial,) = trials
+        try:
+            if trial.tests[0].suite == switch.CANARY_SUITE and isinstance(trial.program, int):
+                return [self._switched().canaries(trial, trial.program)]
+            # The driver stops at a failure, so units whose results are all wanted run one by one.
+            groups = [trial.tests] if trial.stop_early else [[test] for test in trial.tests]
+            runs = [self._run(trial, tests) for tests in groups]
+        except DriverError as error:
+            return [Run(problem=error.problem, log=str(error))]
+        results = {test: result for run in runs for test, result in run.results.items()}
+        return [next((run for run in runs if run.problem), Run(results))]
+
+    def _run(self, trial: Trial, tests: Sequence[TestId]) -> Run:
+        runner, units = self._runner, self._runner.units
+        if isinstance(trial.program, int):
+            answer = self._switched().test(trial.program, units.of(tests), trial.timeout)
+            return units.conclude(tests, answer, self._switched().mirror.at(runner.project.root))
+        if trial.program is None and (first := units.answers.pop(tests[0], None)):
+            is_random = first["isRandom"] or runner.mentions(tests[0], _HIDES_REACH)
+            return units.conclude(tests, {**first, "isRandom": is_random}, runner.project.root)
+        return units.conclude(tests, *runner.rebuilt(trial.program, units.of(tests), trial.timeout))

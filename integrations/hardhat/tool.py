@@ -1,0 +1,28 @@
+"""Opens a Hardhat project for the shared `mutate` command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from integrations.campaign.settings import Settings
+from integrations.campaign.tool import OpenProject
+from integrations.hardhat import installation
+from integrations.hardhat.arguments import driver_options
+from integrations.hardhat.project import HardhatProject
+from integrations.hardhat.runner import HardhatRunner
+
+find_root = installation.find_root
+
+
+def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch: Path) -> OpenProject:
+    hardhat = installation.hardhat_version(root)
+    major = min(int(hardhat.split(".")[0]), 3)
+    node = installation.node_version(major)
+    project = HardhatProject(root, driver_options(root, settings.test_args) | {"major": major}, scratch)
+    runner = HardhatRunner(project, settings.jobs)
+    return OpenProject(
+        targets=project.targets(paths),
+        runner=runner,
+        users_of=runner.users_of,
+        compilers=project.compilers,
+        versions={"hardhat": hardhat, "node": node, "solc": ", ".join(map(str, project.compilers))},
+    )
