@@ -37,6 +37,7 @@ cmake_policy(VERSION 3.22...3.31)
 option(UTBOT_USE_STUBS "Link stubs into the tests that utbot_add_stubs() names" ON)
 include("${CMAKE_CURRENT_LIST_DIR}/UTBotStubsGraph.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/UTBotStubsWiring.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/UTBotTests.cmake")
 
 function(utbot_add_stubs test)
   set(lists UNDER_TEST KEEP REPLACE HEADERS)

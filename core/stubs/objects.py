@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -54,6 +55,8 @@ class Workshop:
     inputs: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     contents: Contents = field(default_factory=Contents)
+    # Threads may ask for the same object.
+    _busy: dict[Path, threading.Lock] = field(default_factory=dict)
 
     def compile(self, jobs: list[Job]) -> list[Path]:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -66,14 +69,14 @@ class Workshop:
         """One object from many, so that the linker takes all of them or none."""
         merged = self.folder / f"merged-{files.digest(*map(str, objects))[:12]}.o"
         machine = [flag for flag in unit.flags.others if flag.startswith(("-m", "--target="))]
-        _run(
+        run_tool(
             [unit.flags.compiler, *machine, "-r", "-nostdlib", "-o", merged, *objects], "cannot merge objects"
         )
         return merged
 
     def symbols(self, objects: list[Path], kinds: str) -> dict[Path, set[str]]:
         """The names that each object defines, of the STRONG or WEAK kinds."""
-        listing = _run([self.nm, "-AgP", *objects], "cannot list symbols").stdout if objects else ""
+        listing = run_tool([self.nm, "-AgP", *objects], "cannot list symbols").stdout if objects else ""
         found: dict[Path, set[str]] = {path: set() for path in objects}
         for file, name in re.findall(rf"^(.+): (\S+) [{kinds}] ", listing, re.M):
             found[Path(file)].add(name)
@@ -82,7 +85,7 @@ class Workshop:
     def archive(self, objects: list[Path], path: Path) -> None:
         draft = path.with_suffix(".draft")
         draft.unlink(missing_ok=True)
-        _run([self.ar, "qcs", draft, *objects], f"cannot write {path}")
+        run_tool([self.ar, "qcs", draft, *objects], f"cannot write {path}")
         files.write(path, files.read(draft))
         draft.unlink()
 
@@ -90,25 +93,29 @@ class Workshop:
         command = [*job.unit.flags.command, *job.flags, "-fno-lto"]
         tag = files.digest(str(job.unit.directory), str(job.file), *command, *job.hidden)[:12]
         output = self.folder / f"{job.file.name}-{tag}.o"
-        depfile, stamp, renames = (output.with_suffix(suffix) for suffix in (".d", ".stamp", ".h"))
+        depfile, stamp = output.with_suffix(".d"), output.with_suffix(".stamp")
 
         def state() -> str:
             paths = [str(job.file), *(str(job.unit.directory / path) for path in _prerequisites(depfile))]
             self.inputs.update(paths)
             return self.contents.of_command(job.unit, job.unit.flags.compiler) + self.contents.of(paths)
 
-        if output.exists() and files.read(stamp) == state():
-            return output
-        stamp.unlink(missing_ok=True)
+        with self._busy.setdefault(output, threading.Lock()):
+            if not output.exists() or files.read(stamp) != state():
+                stamp.unlink(missing_ok=True)
+                self._run_compiler(job, command, output, tag)
+                files.write(stamp, state())
+        return output
+
+    def _run_compiler(self, job: Job, command: list[str], output: Path, tag: str) -> None:
+        depfile, renames = output.with_suffix(".d"), output.with_suffix(".h")
         if job.hidden:
             lines = (f"#pragma redefine_extname {name} utbot_unused_{tag}_{name}\n" for name in job.hidden)
             files.write(renames, "".join(lines))
             command[1:1] = ["-include", str(renames)]
         command += ["-MD", "-MF", str(depfile), "-MT", "object", "-c", str(job.file), "-o", str(output)]
-        if warnings := _run(command, f"{job.file} does not compile", job.unit.directory).output:
+        if warnings := run_tool(command, f"{job.file} does not compile", job.unit.directory).output:
             self.warnings.append(warnings)
-        files.write(stamp, state())
-        return output
 
 
 def _prerequisites(depfile: Path) -> list[str]:
@@ -116,7 +123,7 @@ def _prerequisites(depfile: Path) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
-def _run(command: Iterable[str | Path], failure: str, directory: Path | None = None) -> process.Finished:
+def run_tool(command: Iterable[str | Path], failure: str, directory: Path | None = None) -> process.Finished:
     finished = process.run(list(command), cwd=directory)
     if finished.returncode:
         raise UnderstudyError(f"{failure}:\n{finished.output}")

@@ -25,7 +25,7 @@ def update_all(
     if jobs == 1:
         yield from (update_stub(units, layout, contents, check) for units in groups)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), start_worker)
     try:
         for future in as_completed([pool.submit(_update, units, layout, check) for units in groups]):
             yield future.result()
@@ -39,7 +39,7 @@ def _update(units: list[Unit], layout: Layout, check: bool) -> Outcome:
     return update_stub(units, layout, _worker_contents, check)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

@@ -38,7 +38,12 @@ def build_archive(plan_file: Path) -> None:
     _write_test_headers(outcomes, [*cast.stubbed, *cast.headers], layout.stubs, folder)
 
     read = {path for outcome in outcomes for record in outcome.records.values() for path in record.inputs}
-    inputs = sorted({os.path.normpath(path) for path in read | workshop.inputs if not path.endswith("/")})
+    write_stamp(folder, read | workshop.inputs)
+
+
+def write_stamp(folder: Path, read: set[str]) -> None:
+    """Marks a build step as done, until one of the files that it read changes."""
+    inputs = sorted({os.path.normpath(path) for path in read if not path.endswith("/")})
     stamp = folder / "stamp"
     (folder / "stamp.d").write_bytes(
         files.encode(f"{_for_make(str(stamp))}: " + " \\\n  ".join(map(_for_make, inputs)) + "\n")

@@ -7,7 +7,14 @@ import typer
 
 from integrations.entry import command_group
 
-app = command_group("Write C stubs, and keep them in step with their sources.")
+app = command_group("Write C stubs, keep them in step with their sources, and generate tests.")
+
+_BUILD_HELP = "The folder that holds compile_commands.json."
+Root = Annotated[
+    Path | None, typer.Option(help="The project's root. Default: the build's source folder, or this one.")
+]
+StubsDir = Annotated[Path | None, typer.Option(help="Default: tests/stubs under the root.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Default: one per core.")]
 
 
 @app.command()
@@ -20,18 +27,14 @@ def sync(
             show_default=False,
         ),
     ] = None,
-    build: Annotated[
-        Path | None, typer.Option("--build-dir", "-p", help="The folder that holds compile_commands.json.")
-    ] = None,
-    root: Annotated[
-        Path | None, typer.Option(help="The project's root. Default: the build's source folder, or this one.")
-    ] = None,
-    stubs_dir: Annotated[Path | None, typer.Option(help="Default: tests/stubs under the root.")] = None,
+    build: Annotated[Path | None, typer.Option("--build-dir", "-p", help=_BUILD_HELP)] = None,
+    root: Root = None,
+    stubs_dir: StubsDir = None,
     compiler: Annotated[
         str, typer.Option(envvar="CC", help="The compiler, when there is no database.")
     ] = "cc",
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a stub is stale.")] = False,
-    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Default: one per core.")] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Write or update the stubs of C sources. Edits are kept."""
     from core.stubs.sync import sync as sync_stubs
@@ -47,6 +50,52 @@ def sync(
     report.stop_on_failure(outcomes)
     if check and any(outcome.status != "unchanged" for outcome in outcomes):
         raise typer.Exit(1)
+
+
+@app.command()
+def tests(
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE.c...", show_default=False)],
+    build: Annotated[Path, typer.Option("--build-dir", "-p", help=_BUILD_HELP)],
+    functions: Annotated[
+        list[str] | None, typer.Option("--function", metavar="NAME", help="Only this function. Repeatable.")
+    ] = None,
+    no_stubs: Annotated[
+        bool, typer.Option("--no-stubs", help="Use the real code of other libraries.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an edited file, after saving a copy.")
+    ] = False,
+    seconds: Annotated[
+        float, typer.Option(min=0.1, max=86400, help="The solver's CPU time for each function.")
+    ] = 10,
+    megabytes: Annotated[
+        int, typer.Option("--memory", min=64, max=1 << 24, help="The solver's megabytes for each function.")
+    ] = 2048,
+    root: Root = None,
+    stubs_dir: StubsDir = None,
+    tests_dir: Annotated[Path | None, typer.Option(help="Default: tests under the root.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
+    from core.testgen.solver_process import Limits
+    from integrations.stubs import generate, project
+
+    named = [project.source_file(str(source)) for source in sources]
+    found = project.find([], build, root, stubs_dir, "cc")
+    folder = (tests_dir or found.layout.root / "tests").resolve()
+    limits = Limits(seconds, megabytes)
+    generate.write_tests(
+        found, generate.Request(named, functions or [], folder, not no_stubs, force, limits, jobs)
+    )
+
+
+@app.command(hidden=True)
+def bridge(test: Path, build: Path, stubs_dir: Path, folder: Path) -> None:
+    """The build step of utbot_add_tests()."""
+    from integrations.stubs import project
+    from integrations.stubs.cmake_bridge import build_bridge
+
+    build_bridge(test, project.find([], build, None, stubs_dir, "cc"), folder)
 
 
 @app.command(hidden=True)

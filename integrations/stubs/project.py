@@ -28,7 +28,7 @@ def find(
     arguments: list[str], build: Path | None, root: Path | None, stubs: Path | None, compiler: str
 ) -> Project:
     first_flag = next((index for index, word in enumerate(arguments) if word.startswith("-")), len(arguments))
-    named, flags = [_source(word) for word in arguments[:first_flag]], arguments[first_flag:]
+    named, flags = [source_file(word) for word in arguments[:first_flag]], arguments[first_flag:]
     if root and not root.is_dir():
         raise UnderstudyError(f"--root {root}: no such folder")
     if build is None:
@@ -48,7 +48,7 @@ def find(
     skipped = tuple(
         f"{folder}/" for folder in (layout.stubs, layout.root / "tests", database.parent / WORK_FOLDER)
     )
-    sources = [unit for unit in sources if not str(unit.source).startswith(skipped)]
+    sources = [u for u in sources if not str(u.source).startswith(skipped) and ".utbot.dir/" not in u.output]
     if not sources:
         raise UnderstudyError(f"{database} lists no C source outside tests/", "Only C sources are stubbed.")
     return Project(sources, layout, True, len({u.source for u in units if u.source.suffix in CPP_SUFFIXES}))
@@ -71,7 +71,7 @@ def without_unity(units: list[Unit]) -> list[Unit]:
     return result
 
 
-def _source(word: str) -> Path:
+def source_file(word: str) -> Path:
     path = Path(word)
     if not path.is_file():
         raise UnderstudyError(f"{word}: no such file", "Name C sources or headers; flags go after `--`.")

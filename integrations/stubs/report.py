@@ -14,7 +14,7 @@ from integrations.stubs.project import Project
 _LONGEST_LIST = 20
 
 
-def _shown(path: Path) -> str:
+def shown(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
@@ -25,7 +25,7 @@ def progress(total: int) -> AbstractContextManager[Callable[[int], None]]:
 def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
     many_new = sum(outcome.status == "created" for outcome in outcomes) > _LONGEST_LIST
     for outcome in outcomes:
-        stub = _shown(outcome.stub.code)
+        stub = shown(outcome.stub.code)
         if outcome.status == "failed":
             console.error(outcome.error, outcome.hint)
         elif outcome.status == "unchanged":
@@ -38,7 +38,7 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
             for name in outcome.saved:
                 console.warn(
                     f"{stub}: your edit of {name} no longer matches the source; "
-                    f"it is saved in {_shown(outcome.stub.saved)}"
+                    f"it is saved in {shown(outcome.stub.saved)}"
                 )
             for name in outcome.restored:
                 console.out.print(f"restored your edit of {name} in {stub}")
@@ -52,7 +52,7 @@ def selectors(outcomes: list[Outcome]) -> None:
             if record.selectors:
                 flags = " ".join(f"-D{selector}" for selector in record.selectors)
                 console.warn(
-                    f"{_shown(outcome.stub.code)}: macros give other signatures in another configuration. "
+                    f"{shown(outcome.stub.code)}: macros give other signatures in another configuration. "
                     f"Without utbot_add_stubs(), compile this one's stub and tests with {flags}"
                 )
 
@@ -63,7 +63,7 @@ def summary(outcomes: list[Outcome], project: Project, *, check: bool) -> None:
         for outcome in outcomes
     )
     listed = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
-    console.out.print(f"Stubs in {_shown(project.layout.stubs)}: {listed}")
+    console.out.print(f"Stubs in {shown(project.layout.stubs)}: {listed}")
     if project.cpp_sources:
         console.note(f"C++ sources are not stubbed: {project.cpp_sources} passed over.")
     if counts["stale"]:

@@ -1,0 +1,1 @@
+"""Generates tests: explore paths, replay them natively, and write GoogleTest."""

@@ -1,0 +1,115 @@
+"""Generates the tests of sources, their functions in parallel."""
+
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.errors import UnderstudyError
+from core.stubs.workers import start_worker
+from core.testgen.builds import SYMBOLIC, build_programs
+from core.testgen.coverage import Point
+from core.testgen.linking import Linker, Provider
+from core.testgen.reading import Declaration, Source
+from core.testgen.render import render_body
+from core.testgen.search import Search
+from core.testgen.solver_process import Limits
+from core.testgen.subject import describe
+from core.testgen.verification import Bench, Verdict
+
+
+@dataclass(frozen=True)
+class Test:
+    body: str
+    covered: frozenset[Point]
+    cause: str
+
+
+@dataclass
+class Findings:
+    """For one function."""
+
+    name: str
+    tests: list[Test] = field(default_factory=list)
+    # Why it has no tests.
+    obstacle: str = ""
+    # Why the solver stopped early.
+    interruption: str = ""
+    stubbed_outside: list[str] = field(default_factory=list)
+
+    def named_tests(self) -> Iterator[tuple[str, str, Test]]:
+        for number, test in enumerate(self.tests, 1):
+            yield "error" if test.cause else "regression", f"{self.name}_test_{number}", test
+
+    def texts(self) -> list[str]:
+        return [f"TEST({suite}, {name})\n{{\n{test.body}}}\n" for suite, name, test in self.named_tests()]
+
+
+def prepare(source: Source, candidates: Sequence[Provider], linker: Linker, folder: Path) -> Bench:
+    linkage = linker.resolve(linker.opened(source, folder), candidates, SYMBOLIC)
+    subject = describe(source, linkage)
+    return Bench(source.unit.source, subject, build_programs(subject, linker, folder), source.literals)
+
+
+# Workers inherit it, as its types are too tangled to send.
+_work: list[tuple[Bench, Declaration]] = []
+
+
+def generate(
+    work: Iterable[tuple[Bench, Declaration]],
+    limits: Limits,
+    jobs: int | None,
+    advance: Callable[[int], None],
+) -> list[Findings]:
+    _work[:] = work
+    pool = ProcessPoolExecutor(jobs or os.cpu_count(), multiprocessing.get_context("fork"), start_worker)
+    try:
+        futures = [pool.submit(_find, index, limits) for index in range(len(_work))]
+        for done, _ in enumerate(as_completed(futures), 1):
+            advance(done)
+        return [future.result() for future in futures]
+    except BrokenProcessPool as error:
+        raise UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.") from error
+    except KeyboardInterrupt:
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _find(index: int, limits: Limits) -> Findings:
+    bench, function = _work[index]
+    findings = Findings(function.symbol, obstacle=bench.subject.obstacle(function))
+    if findings.obstacle:
+        return findings
+    target, linkage = bench.subject.target(function), bench.subject.linkage
+    findings.stubbed_outside = sorted(linkage.outside.intersection(linkage.reached_from(function.symbol)))
+    with tempfile.TemporaryDirectory(dir=bench.programs[SYMBOLIC].path.parent) as scratch:
+        search = Search(bench, target, Path(scratch))
+        try:
+            search.run(limits)
+            chosen = [*fewest(search.regressions, search.own_points), *search.errors.values()]
+            verdicts = list(map(search.smallest, chosen))
+        except UnderstudyError as error:
+            return Findings(function.symbol, obstacle=str(error))
+    findings.tests = [Test(render_body(target, v), v.covered, v.cause) for v in verdicts]
+    findings.obstacle, findings.interruption = "" if verdicts else search.rejection, search.interruption
+    return findings
+
+
+def fewest(verdicts: list[Verdict], points: frozenset[Point]) -> list[Verdict]:
+    """Covers what they all cover of these points, and none of those kept can be left out."""
+    chosen: list[Verdict] = []
+    wanted = missing = points & frozenset[Point]().union(*(verdict.covered for verdict in verdicts))
+    while missing:
+        chosen.append(max(verdicts, key=lambda verdict: len(verdict.covered & missing)))
+        missing -= chosen[-1].covered
+    for verdict in list(chosen):
+        if not wanted.difference(*(other.covered for other in chosen if other is not verdict)):
+            chosen.remove(verdict)
+    return chosen or verdicts[:1]

@@ -1,0 +1,29 @@
+"""The build step of utbot_add_tests(): the object and the header that one generated test file needs."""
+
+from pathlib import Path
+
+from core.stubs import files
+from core.stubs.objects import Job
+from core.testgen import bridge, testfile
+from core.testgen.reading import read_source
+from core.testgen.subject import describe
+from integrations.stubs.cmake_step import write_stamp
+from integrations.stubs.libraries import Libraries, linker_in, unit_of
+from integrations.stubs.project import Project
+
+
+def build_bridge(test: Path, project: Project, folder: Path) -> None:
+    origin = testfile.origin_of(test)
+    labelled = (unit.source for unit in project.units if project.layout.label(unit.source) == origin.label)
+    unit = unit_of(next(labelled, project.layout.root / origin.label), project)
+    libraries = Libraries.synced(project, use_stubs=origin.use_stubs)
+    source, linker = read_source(unit), linker_in(folder / "objects", project)
+    candidates = libraries.candidates(unit, use_stubs=origin.use_stubs)
+    linkage = linker.resolve(linker.opened(source, folder), candidates, _as_the_project_does)
+    linker.seal(linkage, _as_the_project_does, folder / "under_test.o")
+    files.write(folder / "under_test.hpp", bridge.test_header(describe(source, linkage)))
+    write_stamp(folder, linker.workshop.inputs - {str(folder / "opened.c")})
+
+
+def _as_the_project_does(job: Job) -> Job:
+    return job

@@ -1,0 +1,116 @@
+"""`understudy stubs tests`."""
+
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import UnderstudyError, unknown_name
+from core.stubs.commands import Unit
+from core.testgen import testfile
+from core.testgen.builds import check_host
+from core.testgen.generation import Findings, generate, prepare
+from core.testgen.reading import read_source
+from core.testgen.solver_process import Limits, load_angr, require_angr
+from core.testgen.verification import Bench
+from integrations import console
+from integrations.stubs import generate_report
+from integrations.stubs.libraries import Libraries, linker_in, unit_of
+from integrations.stubs.project import Project
+from integrations.stubs.report import shown
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: list[Path]
+    functions: list[str]
+    tests: Path
+    use_stubs: bool
+    force: bool
+    limits: Limits
+    jobs: int | None
+
+
+def write_tests(project: Project, request: Request) -> None:
+    require_angr()
+    check_host()
+    units = [unit_of(source, project) for source in dict.fromkeys(request.sources)]
+    paths = {unit.source: testfile.path_for(unit.source, project.layout, request.tests) for unit in units}
+    for path in paths.values():
+        _refuse_to_lose(path, request)
+    if request.functions:
+        known = {function.spelling for unit in units for function in read_source(unit).functions}
+        for name in sorted(set(request.functions) - known):
+            raise unknown_name("function", name, known, ", ".join(shown(unit.source) for unit in units))
+    libraries = Libraries.synced(project, use_stubs=request.use_stubs)
+    with tempfile.TemporaryDirectory(prefix="understudy-") as scratch:
+        benches = prepare_all(units, libraries, Path(scratch), use_stubs=request.use_stubs, jobs=request.jobs)
+        work = [
+            (bench, function)
+            for bench in benches
+            for function in bench.subject.functions
+            if function.symbol in (request.functions or [function.symbol])
+        ]
+        load_angr()
+        with console.progress("Functions", len(work)) as advance:
+            found = generate(work, request.limits, request.jobs, advance)
+    reports = []
+    for bench in benches:
+        findings = [each for each, (owner, _) in zip(found, work, strict=True) if owner is bench]
+        if findings:
+            origin = testfile.Origin(project.layout.label(bench.source), request.use_stubs)
+            _write(paths[bench.source], origin, bench, findings, request)
+            reports.append((paths[bench.source], bench, findings))
+    generate_report.show(reports)
+    if failed := len(units) - len(benches):
+        raise UnderstudyError(f"{failed} of {len(units)} sources could not be built, and got no tests")
+
+
+def prepare_all(
+    units: list[Unit], libraries: Libraries, scratch: Path, *, use_stubs: bool, jobs: int | None
+) -> list[Bench]:
+    linker = linker_in(scratch / "objects", libraries.project)
+
+    def attempt(number: int, unit: Unit) -> Bench | None:
+        try:
+            candidates = libraries.candidates(unit, use_stubs=use_stubs)
+            return prepare(read_source(unit), candidates, linker, scratch / str(number))
+        except UnderstudyError as error:
+            console.error(f"{shown(unit.source)}: {error}", error.hint)
+            return None
+
+    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+        try:
+            return [bench for bench in pool.map(attempt, range(len(units)), units) if bench]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _refuse_to_lose(path: Path, request: Request) -> None:
+    if testfile.is_edited(path):
+        if not request.force:
+            raise UnderstudyError(
+                f"{shown(path)} was written or edited by a person",
+                "Rename it to keep it in the build, or pass --force, which saves a copy beside it.",
+            )
+    elif request.functions and path.exists() and testfile.origin_of(path).use_stubs != request.use_stubs:
+        raise UnderstudyError(
+            f"the other tests in {shown(path)} were generated {'without' if request.use_stubs else 'with'} stubs",
+            "Generate the whole file, without --function.",
+        )
+
+
+def _write(
+    path: Path, origin: testfile.Origin, bench: Bench, findings: list[Findings], request: Request
+) -> None:
+    # Again, as exploring takes long enough for someone to edit the file.
+    _refuse_to_lose(path, request)
+    tests = {}
+    if testfile.is_edited(path):
+        console.warn(f"{shown(path)}: your edits are saved in {shown(testfile.save_edited(path))}")
+    elif request.functions:
+        tests = testfile.existing_tests(path)
+    tests |= {each.name: each.texts() for each in findings}
+    ordered = [test for function in bench.subject.functions for test in tests.get(function.symbol, [])]
+    testfile.write(path, origin, bench.subject, ordered)
