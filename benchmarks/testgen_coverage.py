@@ -1,7 +1,7 @@
 """Generates tests for a copy of a CMake project, builds and runs them, and sets their branch coverage
 beside that of random inputs given the same time.
 
-Usage: python benchmarks/testgen_coverage.py PROJECT_DIR [--seconds N] [--keep DIR] [SOURCE.c ...]
+Usage: python benchmarks/testgen_coverage.py PROJECT_DIR [--seconds N] [-D NAME=VALUE] [SOURCE.c ...]
 """
 
 import argparse
@@ -54,8 +54,8 @@ def run(*command: str | Path) -> str:
     return done.stdout
 
 
-def configure() -> None:
-    options = "-DCMAKE_C_FLAGS=--coverage", "-DCMAKE_EXE_LINKER_FLAGS=--coverage"
+def configure(*definitions: str) -> None:
+    options = "-DCMAKE_C_FLAGS=--coverage", "-DCMAKE_EXE_LINKER_FLAGS=--coverage", *definitions
     package = f"-DUTBotStubs_DIR={PACKAGE}"
     run(
         "cmake",
@@ -85,7 +85,7 @@ def branches_taken(programs: list[Path]) -> str:
 
 
 def guess_until(worker: int, deadline: float) -> list[tuple[int, frozenset]]:
-    """Random, mostly small inputs, judged as the tool's are. Time goes to the functions that still need it."""
+    """Random, mostly small inputs, judged as the tool's are. Time goes where it is needed."""
     functions = [(b, f) for b in benches for f in b.subject.functions if not b.subject.obstacle(f)]
     with tempfile.TemporaryDirectory() as scratch:
         searches = [Search(b, b.subject.target(f), Path(scratch)) for b, f in functions[worker::CORES]]
@@ -117,10 +117,10 @@ def random_coverage(sources: list[Path], seconds: float) -> str:
     return f"{taken}/{total} = {taken / total:.1%}"
 
 
-def main(names: list[str], solver_seconds: str) -> None:
+def main(names: list[str], solver_seconds: str, definitions: list[str]) -> None:
     with Path("CMakeLists.txt").open("a") as lists:
         lists.write(LISTS)
-    configure()
+    configure(*(f"-D{definition}" for definition in definitions))
     everything = sorted({unit.source for unit in project.find([], Path("out"), None, None, "cc").units})
     sources = [Path(name).resolve() for name in names] or everything
     started = time.monotonic()
@@ -129,9 +129,7 @@ def main(names: list[str], solver_seconds: str) -> None:
     seconds = time.monotonic() - started
     Path("report.txt").write_text(output)
     print(f"{len(sources)} sources, {CORES} cores, generated in {seconds:.0f} s")
-    print(
-        f"{output.count('not handled:')} functions not handled, {output.count('time limit')} at the time limit"
-    )
+    print(f"{output.count('not handled:')} not handled, {output.count('time limit')} at the time limit")
     print("tests, errors, lines, branches:", *output.splitlines()[-1].split()[1:], flush=True)
 
     configure()
@@ -158,7 +156,8 @@ if __name__ == "__main__":
     parser.add_argument("sources", nargs="*", help="relative to the project; default: all")
     parser.add_argument("--seconds", default="10", help="the solver's time for each function")
     parser.add_argument("--keep", type=Path, help="a new folder for the copy, which is then kept")
+    parser.add_argument("-D", action="append", default=[], metavar="NAME=VALUE", help="for CMake")
     given = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as temporary:
         os.chdir(shutil.copytree(given.project, given.keep or Path(temporary, "project")))
-        main(given.sources, given.seconds)
+        main(given.sources, given.seconds, given.D)

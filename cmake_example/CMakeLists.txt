@@ -21,3 +21,6 @@ add_executable(lib2_test tests/thermostat_test.cpp)
 target_link_libraries(lib2_test PRIVATE lib2 lib1 GTest::gtest_main)
 utbot_add_stubs(lib2_test UNDER_TEST lib2)
 add_test(NAME lib2_test COMMAND lib2_test)
+
+# Builds tests/lib2/thermostat_test.cpp, which `understudy stubs tests lib2/thermostat.c` wrote.
+utbot_add_tests()

@@ -60,9 +60,9 @@ def _declarations(subject: Subject) -> str:
         lines.append(f"{_labelled(declaration)};")
     for symbol, variable in subject.variables.items():
         lines.append(f"{'UTBOT_STATE' if symbol in subject.outside else 'extern'} {_labelled(variable)};")
-    for symbol, value in subject.stub_values.items():
+    for symbol, stub in subject.stub_values.items():
         storage = "UTBOT_STATE" if symbol in subject.outside else "extern"
-        lines.append(f'extern "C" {{ {storage} {declare(value.shape, value.name)}; }}')
+        lines.append(f'extern "C" {{ {storage} {declare(stub.shape, stub.name)}; }}')
     lines += _outside_stubs(subject)
     for name, signature in subject.types.callbacks.items():
         value = f"UTBOT_STATE {declare(signature.result, f'{name}_symbolic')};" if signature.result else ""

@@ -41,8 +41,7 @@ class Build:
             *filter(_MEANINGFUL.match, flags.others),
             *(w for pair in flags.preprocessor for w in pair),
         )
-        guard = "-include", str(RUNTIME / "no_system_calls.h")
-        return replace(job, unit=replace(job.unit, command=command), flags=(*job.flags, *self.flags, *guard))
+        return replace(job, unit=replace(job.unit, command=command), flags=(*job.flags, *self.flags))
 
 
 SYMBOLIC = Build("symbolic", ("-O0", "-fno-stack-protector", "-fno-jump-tables", "-fcf-protection=none"))

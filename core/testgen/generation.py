@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.errors import UnderstudyError
+from core.grouping import grouped
 from core.stubs.workers import start_worker
 from core.testgen.builds import SYMBOLIC, build_programs
 from core.testgen.coverage import Point
@@ -27,6 +28,8 @@ class Test:
     body: str
     covered: frozenset[Point]
     cause: str
+    # It adds only to the coverage of functions that this one calls.
+    is_spare: bool
 
 
 @dataclass
@@ -71,7 +74,7 @@ def generate(
         futures = [pool.submit(_find, index, limits) for index in range(len(_work))]
         for done, _ in enumerate(as_completed(futures), 1):
             advance(done)
-        return [future.result() for future in futures]
+        found = [future.result() for future in futures]
     except BrokenProcessPool as error:
         raise UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.") from error
     except KeyboardInterrupt:
@@ -80,6 +83,20 @@ def generate(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+    for indexes in grouped(range(len(found)), lambda index: _work[index][0].source).values():
+        _drop_needless([found[index] for index in indexes])
+    return found
+
+
+def _drop_needless(findings: list[Findings]) -> None:
+    covered = {
+        point for each in findings for test in each.tests if not test.is_spare for point in test.covered
+    }
+    for each in findings:
+        for test in list(each.tests):
+            if test.is_spare and test.covered <= covered:
+                each.tests.remove(test)
+            covered |= test.covered
 
 
 def _find(index: int, limits: Limits) -> Findings:
@@ -93,13 +110,20 @@ def _find(index: int, limits: Limits) -> Findings:
         search = Search(bench, target, Path(scratch))
         try:
             search.run(limits)
-            chosen = [*fewest(search.regressions, search.own_points), *search.errors.values()]
-            verdicts = list(map(search.smallest, chosen))
+            own = fewest(search.regressions, search.own_points) or search.regressions[:1]
+            spare = fewest(search.regressions, _helper_points(bench).difference(*(v.covered for v in own)))
+            verdicts = [(search.smallest(v), v in spare) for v in (*own, *spare, *search.errors.values())]
         except UnderstudyError as error:
             return Findings(function.symbol, obstacle=str(error))
-    findings.tests = [Test(render_body(target, v), v.covered, v.cause) for v in verdicts]
+    findings.tests = [Test(render_body(target, v), v.covered, v.cause, is_spare) for v, is_spare in verdicts]
     findings.obstacle, findings.interruption = "" if verdicts else search.rejection, search.interruption
     return findings
+
+
+def _helper_points(bench: Bench) -> frozenset[Point]:
+    """In the functions that may be easier to cover through their callers."""
+    helpers = {f.symbol for f in bench.subject.functions if f.is_static or bench.subject.obstacle(f)}
+    return frozenset(point for point in bench.points if point.function in helpers)
 
 
 def fewest(verdicts: list[Verdict], points: frozenset[Point]) -> list[Verdict]:
@@ -112,4 +136,4 @@ def fewest(verdicts: list[Verdict], points: frozenset[Point]) -> list[Verdict]:
     for verdict in list(chosen):
         if not wanted.difference(*(other.covered for other in chosen if other is not verdict)):
             chosen.remove(verdict)
-    return chosen or verdicts[:1]
+    return chosen

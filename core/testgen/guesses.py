@@ -1,4 +1,4 @@
-"""Cheap inputs to try before the solver, and variations on those that did well. Seeded, so always the same."""
+"""Cheap inputs to try before the solver, and variations on those that did well. They are seeded."""
 
 import ast
 import math

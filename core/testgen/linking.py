@@ -55,6 +55,13 @@ def link_name(symbol: str, *, is_static: bool = False) -> str:
     return symbol if re.search(r"_symbolic_?$", symbol) else f"utbot_c_{symbol}"
 
 
+def _guarded(job: Job) -> Job:
+    """The guard acts only on what comes after it, so it is the first thing that the compiler reads."""
+    compiler, *flags = job.unit.flags.command
+    command = compiler, "-include", str(RUNTIME / "no_system_calls.h"), *flags
+    return replace(job, unit=replace(job.unit, command=command))
+
+
 @dataclass
 class Linker:
     workshop: Workshop
@@ -66,7 +73,8 @@ class Linker:
         statics = [c.spelling for c in source.functions + source.statics if c.linkage.name == "INTERNAL"]
         # An #include cannot spell every path; -include can.
         lines = [
-            f'#undef {name}\nextern __typeof__({name}) utbot_static_{name} __attribute__((alias("{name}")));\n'
+            f"#undef {name}\n"
+            f'extern __typeof__({name}) utbot_static_{name} __attribute__((alias("{name}")));\n'
             for name in statics
         ]
         files.write(folder / "opened.c", "".join([*lines, "typedef int utbot_not_empty;\n"]))
@@ -111,7 +119,7 @@ class Linker:
 
     def _compile(self, providers: list[Provider], flavour: Flavour) -> list[Path]:
         common = *_RESETTABLE, "-w", "-fPIE", "-U_FORTIFY_SOURCE", f"-fmacro-prefix-map={self.root}/="
-        jobs = [flavour(provider.job) for provider in providers]
+        jobs = [_guarded(flavour(provider.job)) for provider in providers]
         return self.workshop.compile([replace(job, flags=(*job.flags, *common)) for job in jobs])
 
     def _read_references(self, objects: list[Path], references: Mapping[str, set[str]]) -> None:

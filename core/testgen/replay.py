@@ -16,7 +16,7 @@ from core.testgen.shapes import CHAR, Pointer, Shape, Signature, Slot, slots_of
 from core.testgen.subject import Target
 
 _ENVIRONMENT = {
-    "ASAN_OPTIONS": "detect_leaks=0:symbolize=0:detect_stack_use_after_return=1:print_legend=0:handle_abort=0",
+    "ASAN_OPTIONS": "detect_leaks=0:symbolize=0:detect_stack_use_after_return=1:print_legend=0",
     "UBSAN_OPTIONS": "symbolize=0",
     "GCOV_PREFIX_STRIP": "999",
     "LC_ALL": "C",

@@ -60,7 +60,8 @@ class Search:
     def consider(self, cases: list[Case], *, patiently: bool = False) -> bool:
         """Keeps the cases that go somewhere new, and tells whether there were any."""
         cases = list({tuple(case.items()): case for case in cases}.values())
-        runs, expected, promising = self._trace(cases), set(self._edges), []
+        runs, expected = self._trace(cases), set(self._edges)
+        promising: list[tuple[Case, frozenset[str]]] = []
         for case, run in zip(cases, runs, strict=True):
             # A path that failed once may work with other values, but not for ever.
             is_hopeless = self._failed_paths.count(run.edges) >= (6 if patiently else 3)

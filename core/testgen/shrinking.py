@@ -58,7 +58,7 @@ def _wipes(block: Block, case: Case) -> Iterator[list[Edit]]:
 
 def _removals(block: Block, case: Case) -> Iterator[list[Edit]]:
     if not _is_shown(block):
-        yield from ([{key: None}] for key, _ in block.inputs if key in case)
+        yield from ([dict.fromkeys([key])] for key, _ in block.inputs if key in case)
 
 
 def _simpler_values(block: Block, case: Case) -> Iterator[list[Edit]]:

@@ -95,8 +95,9 @@ def _refuse_to_lose(path: Path, request: Request) -> None:
                 "Rename it to keep it in the build, or pass --force, which saves a copy beside it.",
             )
     elif request.functions and path.exists() and testfile.origin_of(path).use_stubs != request.use_stubs:
+        mode = "without" if request.use_stubs else "with"
         raise UnderstudyError(
-            f"the other tests in {shown(path)} were generated {'without' if request.use_stubs else 'with'} stubs",
+            f"the other tests in {shown(path)} were generated {mode} stubs",
             "Generate the whole file, without --function.",
         )
 

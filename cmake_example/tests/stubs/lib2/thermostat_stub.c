@@ -1,0 +1,20 @@
+// 1798870225315996983
+// Please, do not change the line above
+
+#ifdef KLEE_MODE
+extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
+#endif
+#include "thermostat_stub.h"
+
+thermostat_state thermostat_step_symbolic;
+thermostat_state thermostat_step(int target_celsius) {
+#ifdef KLEE_MODE
+    static int firstTimeCall = 1;
+    if (firstTimeCall == 1) {
+        firstTimeCall = 0;
+        klee_make_symbolic(&thermostat_step_symbolic, sizeof(thermostat_step_symbolic), "thermostat_step_symbolic");
+    }
+#endif
+    (void)target_celsius;
+    return thermostat_step_symbolic;
+}

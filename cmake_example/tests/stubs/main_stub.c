@@ -1,0 +1,19 @@
+// 1798870225334048741
+// Please, do not change the line above
+
+#ifdef KLEE_MODE
+extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
+#endif
+#include "main_stub.h"
+
+int main_symbolic;
+int main(void) {
+#ifdef KLEE_MODE
+    static int firstTimeCall = 1;
+    if (firstTimeCall == 1) {
+        firstTimeCall = 0;
+        klee_make_symbolic(&main_symbolic, sizeof(main_symbolic), "main_symbolic");
+    }
+#endif
+    return main_symbolic;
+}

@@ -1,0 +1,3 @@
+#include <unistd.h>
+
+int wipe_through_sibling(void) { return unlink(CANARY); }
