@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV := .venv/.ready
 TOOLS := tools/node_modules/.ready
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+HARDHAT := hardhat_example/v2/node_modules/.ready hardhat_example/v3/node_modules/.ready
+NPM_INSTALL := npm install --ignore-scripts --no-audit --no-fund --no-package-lock
 
-.PHONY: demo mutate stubs test lint bench
+.PHONY: demo mutate hardhat stubs test lint bench
 
 demo: mutate stubs
 
 mutate: $(VENV) $(TOOLS)
 	cd foundry_example && ../.venv/bin/python -m integrations.forge mutate
+
+hardhat: $(HARDHAT)
+	cd hardhat_example/v2 && ../../.venv/bin/python -m integrations.hardhat mutate
+	cd hardhat_example/v3 && ../../.venv/bin/python -m integrations.hardhat mutate
 
 stubs: $(VENV)
 	tools/install-c-tools demo
@@ -16,13 +22,13 @@ stubs: $(VENV)
 	cmake --build build/cmake_example --target lib2_test
 	build/cmake_example/lib2_test
 
-test: $(VENV) $(TOOLS)
+test: $(VENV) $(TOOLS) $(HARDHAT)
 	tools/install-c-tools test
 	.venv/bin/pytest -n auto
 
 bench: $(VENV) $(if $(PROJECT),$(TOOLS))
 	$(if $(PROJECT)$(BUILD),,$(error Pass PROJECT=<a Foundry project> or BUILD=<a folder with compile_commands.json>))
-	$(if $(PROJECT),.venv/bin/python benchmarks/forge_campaign.py "$(PROJECT)")
+	$(if $(PROJECT),.venv/bin/python benchmarks/campaign.py "$(PROJECT)")
 	$(if $(BUILD),.venv/bin/python benchmarks/stubs_sync.py "$(BUILD)")
 
 lint: $(VENV)
@@ -38,6 +44,11 @@ $(VENV): pyproject.toml CMakeLists.txt $(wildcard cmake/*)
 
 # The native binary, because npm's launcher would start Node on every call.
 $(TOOLS): tools/package.json | $(VENV)
-	cd tools && npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+	cd tools && $(NPM_INSTALL)
 	ln -sf "$$PWD"/tools/node_modules/@foundry-rs/forge-*/bin/forge .venv/bin/forge
+	touch $@
+
+hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json | $(VENV)
+	tools/install-node
+	cd $(<D) && $(NPM_INSTALL)
 	touch $@

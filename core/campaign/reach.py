@@ -53,10 +53,7 @@ def prove_switch(runner: Runner, scheduler: Scheduler) -> None:
 def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: Placement) -> list[Reach]:
     routine_at = {probe: mutant.home.routine for mutant, probe in placement.probes.items()}
 
-    def of_suite(tests: Sequence[TestId]) -> Procedure[list[Reach]]:
-        # Brief is enough: reach is widened, and a fuzzer's kill is replayed with no mutant on.
-        quiet = yield Trial(switch.OFF, tests, baseline.timeout, brief=True)
-        probed = yield Trial(switch.PROBE, tests, baseline.timeout, brief=True)
+    def of_suite(tests: Sequence[TestId], quiet: Run, probed: Run) -> Procedure[list[Reach]]:
         yield from _find_flaky(quiet, baseline)
         reaches = []
         for test in tests:
@@ -76,7 +73,14 @@ def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: P
     relevant = [t for t in baseline.passed if not runner.footprint(t).files.isdisjoint(placement.sources)]
     suites = grouped(relevant, lambda test: (test.file, test.suite)).values()
     longest_first = sorted(suites, key=lambda tests: -sum(baseline.passed[test].seconds for test in tests))
-    return [reach for reaches in scheduler.gather(map(of_suite, longest_first)) for reach in reaches]
+    # Brief is enough: reach is widened, and a fuzzer's kill is replayed with no mutant on.
+    runs = scheduler.run(
+        Trial(position, tests, baseline.timeout, brief=True)
+        for tests in longest_first
+        for position in (switch.OFF, switch.PROBE)
+    )
+    learning = map(of_suite, longest_first, runs[::2], runs[1::2])
+    return [reach for reaches in scheduler.gather(learning) for reach in reaches]
 
 
 def unlearned(runner: Runner, baseline: Baseline) -> list[Reach]:

@@ -16,7 +16,7 @@ from integrations.hardhat.project import HardhatProject
 from integrations.hardhat.units import Answer, Files
 
 _CANARY_SELECTOR = "0xb55e4303"  # of switch.CANARY_TEST
-_WARM_RUNS = 50  # then start afresh, as each run leaves some memory behind
+_WARM_RUNS = 30  # then start afresh, as each run leaves some memory behind
 
 
 def _test(
@@ -64,24 +64,23 @@ class SwitchedCopy:
     def test(self, position: int, files: Files, timeout: float | None) -> Answer:
         """A warm process saves starting Hardhat. Its answer counts only if no earlier run shows in it."""
         key = json.dumps(files)
-        may_be_warm = position != switch.PROBE and key not in self._needs_cold_start
-        if self._driver and may_be_warm and len(self._earlier) < _WARM_RUNS:
+        if self._earlier and key not in self._needs_cold_start and len(self._earlier) < _WARM_RUNS:
             answer = self._run(position, files, timeout)
             if not (answer["isStale"] or (answer["failure"] and self._fails_anyway(answer, files, timeout))):
                 return answer
             self._needs_cold_start.add(key)
-        self._stop()
+        if self._earlier:
+            self._stop()
         return self._run(position, files, timeout)
 
     def canaries(self, trial: Trial, position: int) -> Run:
         self._markers.set_to(position)
         results = {}
-        with closing(self._project.start(self.mirror, switched=True)) as driver:
-            for test in trial.tests:
-                code = json.loads(self.mirror.at(Path(test.file)).read_bytes())["deployedBytecode"]
-                answer = driver.ask("canary", code=code, selector=_CANARY_SELECTOR)
-                outcome = Outcome.PASSED if answer["passed"] else Outcome.FAILED
-                results[test] = Result(outcome, probes=frozenset(answer["probes"]))
+        for test in trial.tests:
+            code = json.loads(self.mirror.at(Path(test.file)).read_bytes())["deployedBytecode"]
+            answer = self._started().ask("canary", code=code, selector=_CANARY_SELECTOR)
+            outcome = Outcome.PASSED if answer["passed"] else Outcome.FAILED
+            results[test] = Result(outcome, probes=frozenset(answer["probes"]))
         return Run(results)
 
     def _fails_anyway(self, failed: Answer, files: Files, timeout: float | None) -> bool:
@@ -91,18 +90,22 @@ class SwitchedCopy:
 
     def _run(self, position: int, files: Files, timeout: float | None, stop_after: int = 0) -> Answer:
         self._markers.set_to(position)
-        self._driver = self._driver or self._project.start(self.mirror, switched=True)
         can_be_reused = False
         try:
-            stale = [earlier for earlier in self._earlier if earlier != position]
-            answer = _test(self._driver, files, timeout, stale, stop_after)
+            stale = [earlier for earlier in self._earlier if earlier not in (position, switch.PROBE)]
+            answer = _test(self._started(), files, timeout, stale, stop_after)
             self._earlier.append(position)
-            can_be_reused = answer["canBeReused"] and position != switch.PROBE
-            return answer
+            can_be_reused = answer["canBeReused"]
+            # Old code shows by its position, or, as zeros are everywhere, by its probes.
+            return {**answer, "isStale": answer["isStale"] or (position != switch.PROBE and answer["probes"])}
         finally:
             if not can_be_reused:
                 self._stop()
             self.mirror.reset([Path("/")], self._built, leave=self._markers.files)
+
+    def _started(self) -> Driver:
+        self._driver = self._driver or self._project.start(self.mirror, switched=True)
+        return self._driver
 
     def _stop(self) -> None:
         if self._driver:

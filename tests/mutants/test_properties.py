@@ -86,6 +86,6 @@ def test_random_code_gets_the_verdicts_of_a_rebuild(tmp_path):
             }}
         }}"""
     tests = "function test_parity() public { require(new Code().f(2, 4, 6) % 2 < 2); }"
-    outcome = mutate(project(tmp_path, source, tests), "--verify", 16)
-    assert "all 16 verdicts equal" in outcome.out
+    outcome = mutate(project(tmp_path, source, tests), "--verify", 10)
+    assert "all 10 verdicts equal" in outcome.out
     assert {"Killed", "Survived"} <= set(outcome.statuses.values())

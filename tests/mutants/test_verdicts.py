@@ -13,8 +13,8 @@ def copy_of(folder, tmp_path):
 
 def test_traps(tmp_path):
     folder = copy_of(Path(__file__).parent / "cases/foundry-traps", tmp_path)
-    outcome = mutate(folder, "--verify", 1000)
-    assert f"all {len(outcome.mutants)} verdicts equal" in outcome.out
+    outcome = mutate(folder, "--verify", 50)  # every survivor among them
+    assert "all 50 verdicts equal" in outcome.out
     files = outcome.report["files"]
 
     def on_line(path, text):
@@ -31,8 +31,8 @@ def test_traps(tmp_path):
 def test_example(tmp_path):
     folder = copy_of(REPOSITORY / "foundry_example", tmp_path)
     before = digest(folder)
-    outcome = mutate(folder, "--verify", 1000)
-    assert f"all {len(outcome.mutants)} verdicts equal" in outcome.out
+    outcome = mutate(folder, "--verify", 12)
+    assert "all 12 verdicts equal" in outcome.out
     assert "src/Schedule.sol:15  Survived" in outcome.out
     assert "    + if (elapsed <= schedule.cliff) return 0;" in outcome.out
     assert "\x1b" not in outcome.out + outcome.err

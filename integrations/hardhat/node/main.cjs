@@ -45,6 +45,7 @@ const actions = {
     await provider.request({ method: "hardhat_setCode", params: [to, code] });
     const call = provider.request({ method: "eth_call", params: [{ to, data: selector }, "latest"] });
     const passed = await call.then(() => true, () => false);
+    await provider.request({ method: "hardhat_setCode", params: [to, "0x"] });
     return { passed, probes: [...seen.probes] };
   },
 };

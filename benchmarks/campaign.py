@@ -1,10 +1,10 @@
 """Times a whole cold campaign against a rebuild per mutant, side by side, and compares their verdicts.
 
-    python benchmarks/forge_campaign.py PROJECT [PATH...] [--sample N] [--jobs N] [-- FORGE_ARGUMENTS]
+    python benchmarks/campaign.py PROJECT [PATH...] [--tool hardhat] [--sample N] [-- TEST_ARGUMENTS]
 
 The rebuild is what a peer does, written here with none of Understudy's campaign: edit one file in a
-copy with a warm cache, then `forge test --fail-fast` on the whole suite. It needs a native solc that
-forge can find by itself.
+copy with a warm cache, then run `forge test --fail-fast` or `hardhat test --bail`. The tool must be
+able to find the project's compiler by itself.
 """
 
 import argparse
@@ -24,10 +24,17 @@ from pathlib import Path
 
 import psutil
 
+BUILD = {"forge": ["forge", "build"], "hardhat": ["node_modules/.bin/hardhat", "compile"]}
+TEST = {
+    "forge": ["forge", "test", "--fail-fast", "--threads", "1", "--fuzz-seed", "1"],
+    "hardhat": ["node_modules/.bin/hardhat", "test", "--bail"],
+}
+COMPILE_ERRORS = ("Compiler run failed", "Compilation failed")
 
-def campaign(project: Path, words: list[str], outdir: Path) -> tuple[float, int]:
+
+def campaign(tool: str, project: Path, words: list[str], outdir: Path) -> tuple[float, int]:
     """Wall time, and the peak memory of Understudy's own process."""
-    command = [sys.executable, "-m", "integrations.forge", "mutate", "--outdir", str(outdir), *words]
+    command = [sys.executable, "-m", f"integrations.{tool}", "mutate", "--outdir", str(outdir), *words]
     started, peak = time.monotonic(), 0
     with psutil.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as child:
         while child.poll() is None:
@@ -48,33 +55,42 @@ def mutated_text(source: str, mutant: dict) -> str:
 
 
 def rebuild(
-    project: Path, chosen: list[tuple], forge_words: list[str], jobs: int, scratch: Path
+    tool: str, project: Path, chosen: list[tuple], words: list[str], jobs: int, scratch: Path
 ) -> list[tuple]:
     """Each mutant's verdict and seconds."""
-    command = ["forge", "test", "--fail-fast", "--threads", "1", "--fuzz-seed", "1", *forge_words]
     env = os.environ | {"FOUNDRY_DENY": "never", "FOUNDRY_INVARIANT_SHRINK_RUN_LIMIT": "0"}
-    warm = shutil.copytree(project, scratch / "warm", symlinks=True)
-    subprocess.run(["forge", "build"], cwd=warm, env=env, capture_output=True, check=True)
     copies: queue.Queue[Path] = queue.Queue()
-    for job in range(jobs):
-        copies.put(shutil.copytree(warm, scratch / str(job), symlinks=True))
+
+    def replace(destination: Path, origin: Path) -> None:
+        shutil.rmtree(destination, ignore_errors=True)
+        shutil.copytree(
+            origin, destination, symlinks=True, ignore=lambda f, _: ["node_modules"] * (f == str(project))
+        )
+
+    def warm_up(copy: Path) -> None:
+        replace(copy, project)
+        if (project / "node_modules").exists():
+            (copy / "node_modules").symlink_to(project.resolve() / "node_modules")
+        subprocess.run(BUILD[tool], cwd=copy, env=env, capture_output=True, check=True)
+        replace(copy.with_suffix(".warm"), copy)
+        copies.put(copy)
 
     def one(entry: tuple) -> tuple[str, float]:
         path, source, mutant = entry
         copy = copies.get()
         (copy / path).write_text(mutated_text(source, mutant))
         started = time.monotonic()
-        done = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True)
+        done = subprocess.run([*TEST[tool], *words], cwd=copy, env=env, capture_output=True, text=True)
         seconds = time.monotonic() - started
-        (copy / path).write_text(source)
-        for folder in "out", "cache":  # untimed, so that the rebuild never pays for undoing a mutant
-            shutil.rmtree(copy / folder)
-            shutil.copytree(warm / folder, copy / folder)
+        replace(copy, copy.with_suffix(".warm"))  # untimed, so the rebuild never pays for undoing a mutant
         copies.put(copy)
-        failed = "CompileError" if "Compiler run failed" in done.stdout + done.stderr else "Killed"
+        failed = (
+            "CompileError" if any(text in done.stdout + done.stderr for text in COMPILE_ERRORS) else "Killed"
+        )
         return failed if done.returncode else "Survived", seconds
 
     with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(warm_up, (scratch / str(job) for job in range(jobs))))
         return list(pool.map(one, chosen))
 
 
@@ -83,22 +99,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("paths", nargs="*")
+    parser.add_argument("--tool", choices=TEST, default="forge")
     parser.add_argument("--sample", type=int, default=40)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options, forge_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    options, test_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        words = [*options.paths, "--jobs", str(options.jobs), "--", *forge_words]
-        seconds, peak = campaign(options.project, words, scratch / "report")
+        words = [*options.paths, "--jobs", str(options.jobs), "--", *test_words]
+        seconds, peak = campaign(options.tool, options.project, words, scratch / "report")
         report = json.loads((scratch / "report/mutation.json").read_text())
         mutants = [(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
         chosen = random.Random(0).sample(mutants, min(options.sample, len(mutants)))
-        rebuilt = rebuild(options.project, chosen, forge_words, options.jobs, scratch)
+        rebuilt = rebuild(options.tool, options.project, chosen, test_words, options.jobs, scratch)
     costs = [cost for _, cost in rebuilt]
     scale = len(mutants) / options.jobs / seconds
     same = {"NoCoverage": "Survived", "Timeout": "Killed"}
     differing = [
-        mutant["id"]
+        (mutant["id"], mutant["status"], status)
         for (_, _, mutant), (status, _) in zip(chosen, rebuilt, strict=True)
         if same.get(mutant["status"], mutant["status"]) != status
     ]
