@@ -30,7 +30,7 @@ _OLDEST_GCC = 12
 class Build:
     name: str
     flags: tuple[str, ...]
-    # The byte in memory that nothing has written yet.
+    # Seeds the contents of memory that nothing has written yet.
     fill: int = 0
     milliseconds: int = 2000
 
@@ -44,9 +44,11 @@ class Build:
         return replace(job, unit=replace(job.unit, command=command), flags=(*job.flags, *self.flags))
 
 
-SYMBOLIC = Build("symbolic", ("-O0", "-fno-stack-protector", "-fno-jump-tables", "-fcf-protection=none"))
+SYMBOLIC = Build("symbolic", ("-O0", "-fno-stack-protector", "-fno-jump-tables", "-D__NO_CTYPE"))
 TRACED = Build("traced", (*_TRACED, _ZERO), milliseconds=200)
-REFILLED = Build("refilled", (*_TRACED, _PATTERN, *_OTHER_DAY), fill=0xA5)
+REFILLED = Build("refilled", (*_TRACED, *_OTHER_DAY), fill=0xA5)
+# The same program, with every unset bit the other way.
+INVERTED = replace(REFILLED, fill=REFILLED.fill ^ 0xFF)
 OPTIMISED = Build("optimised", ("-O2", _PATTERN), fill=0x01)
 SANITIZED = Build("sanitized", ("-O0", *_SANITIZERS, _PATTERN), fill=0x7E)
 
@@ -91,7 +93,7 @@ def build_programs(subject: Subject, linker: Linker, folder: Path) -> dict[Build
         listing = run_tool(["nm", "-gP", "--defined-only", path], "cannot list symbols").stdout
         offsets = {name: int(at, 16) for name, at in re.findall(r"(?m)^([^ @]+)\S* \w (\w+)", listing)}
         programs[build] = Program(build, path, offsets, own_object)
-    return programs
+    return programs | {INVERTED: replace(programs[REFILLED], build=INVERTED)}
 
 
 def _plain_job(compiler: str, file: Path, *flags: str) -> Job:

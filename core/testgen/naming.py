@@ -10,14 +10,15 @@ class Names:
     def __init__(self, target: Target, case: Case) -> None:
         self.target, self.blocks = target, blocks_of(target, case)
         self.of: dict[tuple[int, ...], str] = {}
-        taken = {*target.taken, "stdin", "stdout", "stderr"}
+        taken = {*target.taken, "stdin", "stdout", "stderr", *(r.name for r in target.roots if r.symbol)}
         for block in self.blocks:
             name = block.label
             if not (block.root and block.root.symbol) and not self.is_passed_directly(block):
                 name = identifier(f"{name}_text" if block.pointer and block.pointer.is_stream else name)
-                while name in taken or f"{name}_data" in taken:
+                name += "_target" * (name in taken and not block.root)
+                while name in taken or f"{name}_initial" in taken:
                     name += "_"
-                taken |= {name, f"{name}_data"}
+                taken |= {name, f"{name}_initial"}
             self.of[block.key] = name
 
     @staticmethod

@@ -121,9 +121,9 @@ def _values(block: Block, names: Names) -> Iterator[str]:
             start, values = string(bytes(raw).rstrip(b"\0")) if text else f"{{{', '.join(listed)}}}", {}
         on_heap = names.target.frees and not block.root
         aligned = "alignas(16) " * (block.pointer == Pointer(None))
-        yield f"{aligned}{declare(shape, f'{name}_data' if on_heap else name)} = {start};"
+        yield f"{aligned}{declare(shape, f'{name}_initial' if on_heap else name)} = {start};"
         if on_heap:
-            yield f"auto {name} = UTBOT_ON_HEAP({name}_data);"
+            yield f"auto {name} = UTBOT_ON_HEAP({name}_initial);"
     for slot, value in values.items():
         if value or _is_global(block):
             yield f"{names.slot(block, slot)} = {literal(slot, value)};"

@@ -14,7 +14,7 @@ from core.testgen.solver_process import Exploration, Limits
 from core.testgen.subject import Target
 from core.testgen.verification import HEAVY, Bench, Verdict
 
-_FIRST_GUESSES, _GUESSES_PER_ROUND, _ROUNDS, _VERIFIED_PER_BATCH, _MOST_ERRORS = 40, 100, 6, 16, 4
+_FIRST_GUESSES, _GUESSES_PER_ROUND, _ROUNDS, _VERIFIED_PER_BATCH, _MOST_ERRORS = 40, 100, 15, 16, 4
 
 
 @dataclass
@@ -106,12 +106,13 @@ class Search:
         return replay(self.bench.programs[TRACED], self.target, cases, self.folder)
 
     def _vary(self, guesser: Guesser) -> None:
+        idle = 0
         for _ in range(_ROUNDS if self.target.roots else 0):
-            if self.is_complete:
+            if self.is_complete or idle == 2:
                 return
             parents = guesser.random.choices(self.corpus, k=_GUESSES_PER_ROUND) if self.corpus else []
-            if not self.consider([*map(guesser.varied, parents), *(guesser.fresh() for _ in range(10))]):
-                return
+            cases = [*map(guesser.varied, parents), *(guesser.fresh() for _ in range(10))]
+            idle = 0 if self.consider(cases) else idle + 1
 
     def _look_for_errors(self, cases: list[Case]) -> None:
         """Undefined behaviour often takes the same path as a good input."""

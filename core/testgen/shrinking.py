@@ -5,6 +5,7 @@ from functools import partial
 from itertools import accumulate, takewhile
 from operator import ne
 
+from core.grouping import grouped
 from core.testgen.cases import Block, Case, Key, blocks_of, tidied
 from core.testgen.literals import float_bits
 from core.testgen.shapes import Pointer, Scalar, Slot
@@ -31,6 +32,7 @@ def shrink(target: Target, case: Case, still_good: Callable[[list[Case]], list[b
         history.append(tidied(target, [case for case, ok in zip(combined, verdicts, strict=True) if ok][-1]))
         return not verdicts[-1] or len(tried) == _MOST_EDITS
 
+    improve(list(_equal_values(blocks_of(target, case), case)))
     for choices_in in _wipes, _removals, _simpler_values, _cuts:
         for _ in range(_ROUNDS):
             if not improve(
@@ -50,6 +52,14 @@ def _is_shown(block: Block) -> bool:
     return bool(block.root and block.root.role in roles and isinstance(block.shape, Scalar | Pointer))
 
 
+def _equal_values(blocks: list[Block], case: Case) -> Iterator[list[Edit]]:
+    """Values that have to be equal can only change together."""
+    shown = [(key, slot) for block in blocks if _is_shown(block) for key, slot in block.inputs]
+    for (slot, _), group in grouped(shown, lambda item: (item[1], case.get(item[0], 0))).items():
+        if len(group) > 1 and isinstance(slot.shape, Scalar):
+            yield [{key: _liked_values(slot, slot.shape, 2)[0] for key, _ in group}]
+
+
 def _wipes(block: Block, case: Case) -> Iterator[list[Edit]]:
     keys = [key for key, _ in block.inputs if key in case]
     if len(keys) > 2:
@@ -64,7 +74,7 @@ def _removals(block: Block, case: Case) -> Iterator[list[Edit]]:
 def _simpler_values(block: Block, case: Case) -> Iterator[list[Edit]]:
     for key, slot in block.inputs:
         if isinstance(slot.shape, Scalar) and (key in case or _is_shown(block)):
-            liked, value = _liked_values(slot, slot.shape, key[0] + key[-1] + 1), case.get(key, 0)
+            liked, value = _liked_values(slot, slot.shape, key[0] + key[-1] + 1), case.get(key)
             yield [{key: other} for other in takewhile(partial(ne, value), liked)]
 
 
@@ -75,7 +85,7 @@ def _liked_values(slot: Slot, shape: Scalar, position: int) -> list[int]:
     if shape.kind == "float":
         return [float_bits(value, slot.bits) for value in (position + 0.5, 0, -1.5, 100)]
     if shape.kind == "char":
-        return [(ord("a") + (position - 1) % 26) & slot.mask]
+        return [(ord("a") + (position - 1) % 26) & slot.mask, 0]
     values = [value for _, value in shape.enumerators[:4]] or [position + 1, 1, 0, -shape.signed, 10, 100]
     return [*dict.fromkeys(value & slot.mask for value in values)]
 

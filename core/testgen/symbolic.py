@@ -21,7 +21,7 @@ claripy: Any = getattr(angr, "claripy", None) or angr.sim_state.claripy
 
 _INPUTS, _SPACING, _FINISH = 0x5000_0000, 1 << 20, 0x4FFF_0000
 # Blocks run since the last new edge. Counted in steps, so that the end does not depend on the machine.
-_PATIENCE = 600
+_PATIENCE = 2000
 _MOST_SLOTS, _DEEPEST_KEY, _MOST_SHARED = 64, 7, 3
 
 

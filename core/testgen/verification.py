@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from core.testgen import coverage
-from core.testgen.builds import OPTIMISED, REFILLED, SANITIZED, TRACED, Build, Program
+from core.testgen.builds import INVERTED, OPTIMISED, REFILLED, SANITIZED, TRACED, Build, Program
 from core.testgen.cases import Case
 from core.testgen.checks import Check, checks_of
 from core.testgen.linking import link_name
@@ -43,7 +43,8 @@ class Bench:
     points: frozenset[coverage.Point] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.points = coverage.all_points(self.programs[TRACED], self.source)
+        # Not from the traced build, where clearing a variable makes its declaration a line of code.
+        self.points = coverage.all_points(self.programs[REFILLED], self.source)
 
     @cached_property
     def function_names(self) -> dict[Build, dict[int, str]]:
@@ -58,12 +59,14 @@ class Bench:
 
     def verify(self, target: Target, cases: list[Case], folder: Path) -> list[Verdict]:
         runs, covered = {}, {}
-        for build in TRACED, REFILLED, OPTIMISED, SANITIZED:
+        for build in TRACED, REFILLED, INVERTED, OPTIMISED, SANITIZED:
             runs[build] = replay(self.programs[build], target, cases, folder, observe=True)
             if "--coverage" in build.flags:
                 covered[build] = coverage.measure(self.programs[build], self.source, folder, len(cases))
         return [
-            self._judge(target, case, {b: runs[b][n] for b in runs}, [covered[b][n] for b in covered])
+            self._judge(
+                target, case, {b: runs[b][n] for b in runs}, [covered[b][n] & self.points for b in covered]
+            )
             for n, case in enumerate(cases)
         ]
 
@@ -78,7 +81,7 @@ class Bench:
             return Verdict(case, paths[0] if runs[SANITIZED].ending == "signal" else frozenset(), cause=cause)
         if any(run.ending == "heavy" for run in runs.values()):
             return Verdict(case, rejection=HEAVY)
-        if len(endings) > 1 or paths[0] != paths[1]:
+        if len(endings) > 1 or len(set(paths)) > 1:
             return Verdict(case, rejection=UNSTABLE)
         if first.ending == "exit":
             return Verdict(case, paths[0], exit_status=first.status)

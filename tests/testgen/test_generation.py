@@ -96,6 +96,7 @@ def test_every_kind_of_input_and_result(project):
         "skip_dash": "EXPECT_EQ((void *)((char *)text + 1), (void *)actual);",
         "label": 'EXPECT_STREQ("ok", out);',
         "apply": "_symbolic = 77;",
+        "look_up": ".value = 8;",
         "count": "EXPECT_EQ(41, calls);",
         "next_ticket": "int expected = 2;",
         "new": "int actual = new_(class_);",
@@ -149,7 +150,7 @@ def test_nothing_reaches_the_outside_world_or_rests_on_luck(project, tmp_path):
     reasons = {
         "wipe_in_assembly": "system call",
         "total": "variable number",
-        **dict.fromkeys(["where", "unset", "branch_on_unset"], "uninitialised memory"),
+        **dict.fromkeys(["where", "unset", "unset_twins", "branch_on_unset"], "uninitialised memory"),
         **dict.fromkeys(["spin", "hog"], "too much time or memory"),
     }
     for function, reason in reasons.items():

@@ -79,6 +79,14 @@ char *strstr(const char *text, const char *part) {
 }
 
 int abs(int value) { return value < 0 ? -value : value; }
+int isdigit(int c) { return (unsigned)c - '0' < 10; }
+int islower(int c) { return (unsigned)c - 'a' < 26; }
+int isupper(int c) { return (unsigned)c - 'A' < 26; }
+int isalpha(int c) { return islower(c | 32); }
+int isalnum(int c) { return isalpha(c) | isdigit(c); }
+int isxdigit(int c) { return isdigit(c) | ((unsigned)(c | 32) - 'a' < 6); }
+int isspace(int c) { return (c == ' ') | ((unsigned)c - '\t' < 5); }
+int isprint(int c) { return (unsigned)c - ' ' < 95; }
 int tolower(int c) { return c + 32 * ((unsigned)c - 'A' < 26); }
 int toupper(int c) { return c - 32 * ((unsigned)c - 'a' < 26); }
 

@@ -1,5 +1,5 @@
 /* Replays cases, one per line of stdin, each in a child process. replay.py writes and reads the lines.
- * Arguments: the byte that fills fresh memory, and the milliseconds of CPU time that a case may take. */
+ * Arguments: a seed for the contents of fresh memory, where 0 gives zeros, and the milliseconds of CPU time that a case may take. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -54,19 +54,26 @@ void __sanitizer_cov_trace_pc(void) {
     if (++steps > MOST_STEPS) finish("heavy", 0);
 }
 
+/* Not one byte over and over, or two unset values would always be equal. */
+static void *soil(volatile char *at, size_t size) {
+    static uint32_t noise;
+    for (size_t i = 0; i < size; i++) at[i] = fill ? fill ^ (noise = noise * 1664525 + 1013904223) >> 24 : 0;
+    return (void *)at;
+}
+
 /* Whether a huge allocation succeeds depends on the machine. */
 static void spend(size_t size) {
     if (report && (size > MOST_BYTES || (allocated += size) > MOST_BYTES)) finish("heavy", 0);
 }
 
-void *__wrap_malloc(size_t size) { return spend(size), memset(__real_malloc(size), fill, size); }
+void *__wrap_malloc(size_t size) { return spend(size), soil(__real_malloc(size), size); }
 void *__wrap_calloc(size_t n, size_t size) { return spend(n), spend(size), spend(n * size), __real_calloc(n, size); }
 
 void *__wrap_realloc(void *old, size_t size) {
     size_t kept = old ? malloc_usable_size(old) : 0;
     spend(size);
     char *grown = __real_realloc(old, size);
-    if (size > kept) memset(grown + kept, fill, size - kept);
+    if (size > kept) soil(grown + kept, size - kept);
     return grown;
 }
 
@@ -99,7 +106,7 @@ static FILE *stream(char *text, size_t size) {
     return opened;
 }
 
-/* With a fill byte, inputs lie in the opposite order and are barely aligned, which exposes address games. */
+/* With a seed, inputs lie in the opposite order and are barely aligned, which exposes address games. */
 static char *fresh(size_t size, size_t alignment, int may_move) {
     static char arena[1 << 16] __attribute__((aligned(4096))), *top = arena + sizeof arena;
     if (!may_move || !fill || __asan_region_is_poisoned || top - arena < (long)(size + 3 * alignment + 64))
@@ -108,8 +115,8 @@ static char *fresh(size_t size, size_t alignment, int may_move) {
 }
 
 static __attribute__((noinline)) void paint_stack(void) {
-    char stack[4096];
-    for (size_t i = 0; i < sizeof stack; i++) ((volatile char *)stack)[i] = fill;
+    char stack[1 << 15];
+    if (fill) soil(stack, sizeof stack);
 }
 
 static void step(char operation) {

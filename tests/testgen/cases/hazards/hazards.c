@@ -29,6 +29,7 @@ int leave(int code) { if (code == 3) exit(3); return 0; }
 uintptr_t where(void) { static int value; return (uintptr_t)&value; }
 int unset(void) { int value; return value; }
 int branch_on_unset(void) { int *value = malloc(sizeof *value), result = 1; if (*value) result = 2; return result > 0; }
+int unset_twins(void) { int a[2], b[2]; return a[0] == b[0]; }
 int spin(void) { for (;;) {} }
 int hog(void) { return malloc(1ul << 34) != NULL; }
 int total(int count, ...) { return count; }

@@ -34,6 +34,7 @@ const char *greeting(const char *name) { if (!strcmp(name, "a\\\"?")) return "*/
 char *skip_dash(char *text) { if (*text == '-') return text + 1; return text; }
 void label(char *out) { strcpy(out, "ok"); }
 int apply(int (*twice)(int), int value) { if (twice(value) == 77) return 1; return 0; }
+int look_up(struct node *(*find)(void)) { if (find()->value == 8) return 1; return 0; }
 void count(int value) { if (value > threshold) calls = 41; }
 int ticket(void) { static int last; return ++last; }
 int next_ticket(void) { ticket(); return ticket(); }
