@@ -24,6 +24,7 @@ stubs: $(VENV)
 
 test: $(VENV) $(TOOLS) $(HARDHAT)
 	tools/install-c-tools test
+	command -v actionlint >/dev/null || tools/install-from-conda actionlint actionlint
 	.venv/bin/pytest -n auto
 
 bench: $(VENV) $(if $(PROJECT),$(TOOLS))
@@ -49,6 +50,6 @@ $(TOOLS): tools/package.json | $(VENV)
 	touch $@
 
 hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json | $(VENV)
-	tools/install-node
+	node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || tools/install-from-conda node nodejs=22
 	cd $(<D) && $(NPM_INSTALL)
 	touch $@
