@@ -39,7 +39,7 @@ def campaign(tool: str, project: Path, words: list[str], outdir: Path) -> tuple[
     with psutil.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as child:
         while child.poll() is None:
             peak = max(peak, child.memory_info().rss)
-            time.sleep(0.05)
+            time.sleep(0.02)
     if child.returncode:
         sys.exit("the campaign failed")
     return time.monotonic() - started, peak
@@ -109,6 +109,7 @@ def main() -> None:
         seconds, peak = campaign(options.tool, options.project, words, scratch / "report")
         report = json.loads((scratch / "report/mutation.json").read_text())
         mutants = [(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
+        rerun, _ = campaign(options.tool, options.project, words, scratch / "report")
         chosen = random.Random(0).sample(mutants, min(options.sample, len(mutants)))
         rebuilt = rebuild(options.tool, options.project, chosen, test_words, options.jobs, scratch)
     costs = [cost for _, cost in rebuilt]
@@ -123,6 +124,7 @@ def main() -> None:
     print("mutants:", len(mutants), dict(Counter(m["status"] for _, _, m in mutants)))
     print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
     print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
+    print(f"rerun with nothing changed: {rerun:.2f} s, {100 * rerun / seconds:.1f}% of the campaign")
     print(f"rebuild: {statistics.mean(costs):.2f} s a mutant and job, over {len(costs)} sampled")
     error = statistics.stdev(costs) / len(costs) ** 0.5 * scale
     print(f"speed-up: {statistics.mean(costs) * scale:.1f}x, standard error {error:.1f}")

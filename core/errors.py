@@ -14,6 +14,10 @@ class UnderstudyError(Exception):
         self.hint = hint
 
 
+class ScoreTooLow(UnderstudyError):
+    exit_code = 1
+
+
 class BaselineError(UnderstudyError):
     """The unmutated project does not build, fails its tests or has none."""
 

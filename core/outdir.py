@@ -1,7 +1,7 @@
 """The folder that a campaign writes to."""
 
 import os
-import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from core.errors import UnderstudyError
@@ -11,7 +11,11 @@ _IGNORE_ALL = "# Written by Understudy, which may replace anything in this folde
 
 def is_ours(folder: Path) -> bool:
     marker = folder / ".gitignore"
-    return marker.is_file() and marker.read_text(errors="replace") == _IGNORE_ALL
+    if not marker.is_file():
+        return False
+    text = marker.read_text(errors="replace")
+    # It is empty for a moment while another run creates the folder.
+    return text == _IGNORE_ALL or (not text and list(folder.iterdir()) == [marker])
 
 
 class Outdir:
@@ -23,14 +27,22 @@ class Outdir:
             )
         self.path = path
 
+    def create(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        if not (marker := self.path / ".gitignore").exists() or not marker.stat().st_size:
+            marker.write_text(_IGNORE_ALL)
+
     def write(self, name: str, text: str) -> Path:
         """A reader sees the old file or the new one, never half of it."""
-        file = self.path / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        (self.path / ".gitignore").write_text(_IGNORE_ALL)
-        partial = file.with_name(f"{file.name}.{os.getpid()}.partial")
-        partial.write_text(text, encoding="utf-8")
+        self.create()
+        file, partial = self.path / name, self.path / f"{os.getpid()}.partial"
+        file.parent.mkdir(exist_ok=True)
+        partial.write_bytes(text.encode())
         return partial.replace(file)
 
-    def clear(self, subfolder: str) -> None:
-        shutil.rmtree(self.path / subfolder, ignore_errors=True)
+    def replace_folder(self, name: str, files: Mapping[str, str]) -> None:
+        for old in (self.path / name).glob("*"):
+            if old.name not in files:
+                old.unlink(missing_ok=True)
+        for file, text in files.items():
+            self.write(f"{name}/{file}", text)

@@ -104,7 +104,7 @@ class Service:
         self._lines = resources.enter_context(resources.enter_context(self._channel).makefile("rb"))
         with theirs, ExitStack() as starting:
             group = starting.enter_context(_process_group())
-            child = subprocess.Popen(
+            self._child = subprocess.Popen(
                 command,
                 cwd=cwd,
                 env={**env, "UNDERSTUDY_CHANNEL": str(theirs.fileno())},
@@ -114,7 +114,7 @@ class Service:
                 pass_fds=[theirs.fileno()],
                 process_group=group,
             )
-            resources.callback(child.wait)
+            resources.callback(self._child.wait)
             resources.push(starting.pop_all())
 
     def ask(self, line: str, timeout: float | None) -> Reply:
@@ -139,7 +139,12 @@ class Service:
             errors="replace"
         )
 
-    def close(self) -> None:
+    def close(self, grace: float = 0) -> None:
+        """With `grace`, the program has that many seconds to end by itself."""
+        if grace:
+            self._channel.shutdown(socket.SHUT_WR)
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(grace)
         self._resources.close()
 
 

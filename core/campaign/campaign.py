@@ -7,14 +7,16 @@ from concurrent.futures import as_completed
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 from typing import Protocol
 
 from core.campaign import reach
 from core.campaign.baseline import Baseline, take_baseline
 from core.campaign.judge import RebuildJudge, SwitchJudge
-from core.campaign.protocol import Runner
+from core.campaign.protocol import Runner, TestId
 from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.selection import Selector
+from core.campaign.store import Fingerprints, Store
 from core.campaign.switching import build_switched
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
 from core.campaign.verification import Recheck, recheck
@@ -40,28 +42,88 @@ class Options:
     strategy: Strategy
     jobs: int
     timeout: float | None
+    matrix: bool = False
+    deadline: float | None = None  # on the monotonic clock
+    redact: Callable[[str], str] = str
+
+
+# Gives the mutants, each Pending or Ignored.
+Choose = Callable[[], dict[Mutant, Verdict]]
 
 
 class Campaign:
-    def __init__(self, runner: Runner, options: Options, listener: Listener) -> None:
+    def __init__(self, runner: Runner, store: Store, options: Options, listener: Listener) -> None:
         self.findings = Findings()
         self._runner = runner
+        self._store = store
         self._options = options
         self._listener = listener
         self._scheduler = Scheduler(runner, options.jobs)
         self._placement = Placement()
         self._baseline: Baseline
+        self._has_mutants = False
+        self._judge = cache(self._choose_judge)
+        self._fingerprint = cache(runner.fingerprint)
+        self.fingerprints = cache(self._fingerprints)
 
-    def run(self, generate: Callable[[], Sequence[Mutant]]) -> None:
+    def run(self, choose: Choose, *, needs_build: bool) -> None:
+        if self._store.recall_suite(self.findings):
+            self.recall(choose)
+            if not (needs_build or self.findings.pending):
+                return
+        self.prepare(choose)
+        self.judge(self.findings.pending)
+
+    def recall(self, choose: Choose) -> None:
+        """Make the mutants, with the verdicts that are stored for this very project."""
+        if self._has_mutants:
+            return
+        with self._stage("generation"):
+            verdicts = choose()
+        for mutant in (mutant for mutant, verdict in verdicts.items() if verdict.status is Status.PENDING):
+            if (stored := self._store.recall_unchanged(mutant)) and stored.killer not in self.findings.flaky:
+                verdicts[mutant] = stored
+        self.findings.verdicts, self._has_mutants = verdicts, True
+
+    def prepare(self, choose: Choose) -> None:
+        self._listener.note("Building, and running the tests with no mutant on")
         # The plain build and its tests need nothing from the mutants, so the two go side by side.
         with self._stage("preparing"), threads(2) as pool:
-            plain, switched = pool.submit(self._take_baseline), pool.submit(self._make_mutants, generate)
-            for finished in as_completed([plain, switched]):
+            for finished in as_completed(
+                [pool.submit(self._take_baseline), pool.submit(self._place, choose)]
+            ):
                 finished.result()
-        with self._stage("learning reach"):
-            judge = self._choose_judge()
-        with self._stage("testing mutants"):
-            self._judge_all(judge)
+        self._store.remember_suite(self.findings)
+
+    def judge(self, mutants: Sequence[Mutant]) -> None:
+        verdicts, cleared = self.findings.verdicts, {}
+        for mutant in mutants:
+            fingerprints = self.fingerprints(mutant.source.path)
+            known = self._store.recall(mutant, fingerprints, needs_every_killer=self._options.matrix)
+            if known.verdict:
+                self._record(mutant, known.verdict)
+            else:
+                cleared[mutant] = known.cleared
+        if not cleared:
+            return
+        judge, judged = self._judge(), set()
+
+        def one(mutant: Mutant, show: Callable[[int], None]) -> Procedure[None]:
+            method = judge.judge_by_every_test if self._options.matrix else judge.judge
+            self._record(mutant, (yield from method(mutant, cleared.get(mutant, frozenset()))))
+            judged.add(mutant)
+            show(min(len(judged), len(cleared)))
+
+        with self._stage("testing mutants"), self._listener.progress("Testing mutants", len(cleared)) as show:
+            due = spread_out(list(cleared))
+            while due:
+                self._scheduler.gather((one(mutant, show) for mutant in due), self._options.deadline)
+                # A test found flaky on the way loses the kills that it had made.
+                due = [
+                    mutant for mutant, verdict in verdicts.items() if verdict.killer in self._baseline.flaky
+                ]
+                verdicts.update(dict.fromkeys(due, Verdict(Status.PENDING)))
+        self._store.remember_suite(self.findings)
 
     def verify(self, mutants: Sequence[Mutant]) -> list[Recheck]:
         judge = RebuildJudge(self._runner, self._baseline)
@@ -71,7 +133,7 @@ class Campaign:
             result = yield from recheck(judge, mutant, verdicts[mutant], self._placement.numbers.get(mutant))
             rechecks.append(result)
             if not result.agrees or (result.by_luck and result.fast.status in UNDETECTED):
-                verdicts[mutant] = result.rebuilt
+                self._record(mutant, result.rebuilt)
             show(len(rechecks))
 
         with self._stage("verifying"), self._listener.progress("Verifying", len(mutants)) as show:
@@ -86,10 +148,9 @@ class Campaign:
             self._listener.progress("Comparing bytecode", len(survivors)) as show,
             threads(self._options.jobs) as pool,
         ):
-            for done, (mutant, same) in enumerate(
-                zip(survivors, pool.map(prover.is_equivalent, survivors), strict=True), 1
-            ):
-                if same:
+            proofs = zip(survivors, pool.map(prover.is_equivalent, survivors), strict=True)
+            for done, (mutant, is_equivalent) in enumerate(proofs, 1):
+                if is_equivalent:
                     reason = "Equivalent: the optimised bytecode is the same."
                     verdicts[mutant] = replace(verdicts[mutant], status=Status.IGNORED, reason=reason)
                 show(done)
@@ -99,45 +160,41 @@ class Campaign:
             suites = self._runner.build()
         with self._stage("plain tests"):
             self._baseline = take_baseline(self._scheduler, suites, self._options.timeout)
+        self._baseline.flaky.update(self.findings.flaky)
         self.findings.tests = sorted({*self._baseline.passed, *self._baseline.flaky})
         self.findings.flaky = self._baseline.flaky
 
-    def _make_mutants(self, generate: Callable[[], Sequence[Mutant]]) -> None:
-        with self._stage("generation"):
-            mutants = generate()
-        self.findings.verdicts = dict.fromkeys(mutants, Verdict(Status.PENDING))
+    def _place(self, choose: Choose) -> None:
+        self.recall(choose)
         if self._options.strategy is Strategy.SWITCH:
             with self._stage("switched build"):
-                self._placement = build_switched(self._runner, mutants, self._listener.note)
+                self._placement = build_switched(self._runner, self.findings.pending, self._listener.note)
 
     def _choose_judge(self) -> RebuildJudge:
         if self._options.strategy is Strategy.REBUILD:
             return RebuildJudge(self._runner, self._baseline)
-        if self._placement.numbers:
-            reach.prove_switch(self._runner, self._scheduler)
-            reaches = reach.learn(self._runner, self._scheduler, self._baseline, self._placement)
-        else:
-            reaches = reach.unlearned(self._runner, self._baseline)
+        with self._stage("learning reach"):
+            if self._placement.sources:
+                reach.prove_switch(self._runner, self._scheduler)
+                reaches = reach.learn(self._runner, self._scheduler, self._baseline, self._placement)
+            else:
+                reaches = reach.unlearned(self._runner, self._baseline)
         selector = Selector(reaches, self._placement.probes)
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
 
-    def _judge_all(self, judge: RebuildJudge) -> None:
-        verdicts = self.findings.verdicts
-        judged = set()
+    def _fingerprints(self, path: str) -> Fingerprints:
+        tests: Iterator[TestId] = (
+            t for t in self._baseline.passed if path in self._runner.footprint(t).files
+        )
+        return {test: self._fingerprint(test) for test in tests}
 
-        def one(mutant: Mutant, show: Callable[[int], None]) -> Procedure[None]:
-            verdicts[mutant] = yield from judge.judge(mutant)
-            judged.add(mutant)
-            show(len(judged))
-
-        with self._listener.progress("Testing mutants", len(verdicts)) as show:
-            due = _neighbours_apart(list(verdicts))
-            while due:
-                self._scheduler.gather(one(mutant, show) for mutant in due)
-                # A test found flaky on the way loses the kills that it had made.
-                due = [
-                    mutant for mutant, verdict in verdicts.items() if verdict.killer in self._baseline.flaky
-                ]
+    def _record(self, mutant: Mutant, verdict: Verdict) -> None:
+        flaky = self._baseline.flaky
+        verdict = self.findings.verdicts[mutant] = verdict.redacted(self._options.redact)
+        fingerprints = self.fingerprints(mutant.source.path)
+        self._store.remember(
+            mutant, verdict, {test: found for test, found in fingerprints.items() if test not in flaky}
+        )
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
@@ -146,12 +203,15 @@ class Campaign:
         self.findings.seconds[name] = time.monotonic() - started
 
 
-def _neighbours_apart(mutants: Sequence[Mutant]) -> list[Mutant]:
-    """One mutant of each line, then a second of each: what killed the first is tried first on the next."""
+def spread_out(mutants: Sequence[Mutant]) -> list[Mutant]:
+    """One mutant of each line, in no order, then a second of each.
+
+    What killed one is tried first on the next, and a campaign cut short has covered the code evenly.
+    """
     taken: Counter[str] = Counter()
 
     def turn(mutant: Mutant) -> int:
         taken[mutant.place] += 1
         return taken[mutant.place]
 
-    return sorted(mutants, key=turn)
+    return sorted(sorted(mutants, key=lambda mutant: mutant.id), key=turn)

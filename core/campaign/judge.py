@@ -1,6 +1,6 @@
 """Reaches a verdict on one mutant: on the switched build where that is faithful, else on a rebuild."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from core.campaign.baseline import Baseline
@@ -31,8 +31,18 @@ class RebuildJudge:
         self._baseline = baseline
         self._controlled: set[TestId] = set()
 
-    def judge(self, mutant: Mutant) -> Procedure[Verdict]:
-        return self._on_rebuild(mutant, list(self._baseline.passed))
+    def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        """Tests in `cleared` need not run."""
+        return self._on_rebuild(mutant, self._usable(self._baseline.passed, cleared))
+
+    def judge_by_every_test(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        first = verdict = yield from self.judge(mutant, cleared)
+        killers: list[TestId] = []
+        while verdict.killer:
+            killers.append(verdict.killer)
+            cleared = {*cleared, *verdict.tests_run, *killers}
+            verdict = yield from self.judge(mutant, cleared)
+        return replace(first, other_killers=killers[1:], failed_test="", reached_by=verdict.reached_by)
 
     def _on_rebuild(
         self, mutant: Mutant, tests: Sequence[TestId], *, lean: bool = False
@@ -44,7 +54,7 @@ class RebuildJudge:
             run = yield from _retrying(trial)
             if run.problem:
                 return Verdict(_STATUS_OF[run.problem], rebuilt=True, log=run.log)
-            done += run.results
+            done += _not_failed(run)
             for test, result in self._failures(run):
                 if kill := (yield from self._cause(trial, test, result)):
                     return replace(kill, tests_run=done, rebuilt=True)
@@ -91,8 +101,10 @@ class SwitchJudge(RebuildJudge):
         self._selector = selector
         self._numbers = numbers
 
-    def judge(self, mutant: Mutant) -> Procedure[Verdict]:
+    def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         plan = self._selector.plan(mutant)
+        if cleared:
+            plan = replace(plan, tests=[reach for reach in plan.tests if reach.test not in cleared])
         switchable = [r for r in plan.tests if r.trust is not Trust.NONE and mutant in self._numbers]
         verdict, suspects = yield from self._on_switched(mutant, switchable)
         if verdict.status is Status.SURVIVED:
@@ -107,9 +119,10 @@ class SwitchJudge(RebuildJudge):
                     verdict = replace(rebuilt, tests_run=[*verdict.tests_run, *rebuilt.tests_run])
         if verdict.killer:
             self._selector.remember_kill(mutant, verdict.killer)
-        if verdict.status is Status.SURVIVED and not plan.is_covered:
-            return replace(verdict, status=Status.NO_COVERAGE)
-        return verdict
+        if verdict.status is not Status.SURVIVED:
+            return verdict
+        status = Status.SURVIVED if plan.reached_by else Status.NO_COVERAGE
+        return replace(verdict, status=status, reached_by=plan.reached_by)
 
     def _on_switched(self, mutant: Mutant, tests: Sequence[Reach]) -> Procedure[tuple[Verdict, list[TestId]]]:
         """Also returns the tests that may have killed it, for a rebuild to settle."""
@@ -130,7 +143,9 @@ class SwitchJudge(RebuildJudge):
             for test, result in self._failures(run):
                 if test not in suspects:
                     if test not in shaky and (kill := (yield from self._cause(trial, test, result))):
-                        return replace(kill, tests_run=[*done, *run.results]), []
+                        return replace(
+                            kill, tests_run=[*done, *(t for t in _not_failed(run) if t not in suspects)]
+                        ), []
                     suspects.append(test)
             done += (test for test in run.results if test not in suspects)
             suspects = self._usable(suspects)
@@ -152,6 +167,10 @@ class SwitchJudge(RebuildJudge):
         robust = {reach.test for reach in reaches if reach.trust is Trust.FULL}
         candidates = [test for test in ranked if test in robust]
         return [test for test in candidates if test.file == candidates[0].file][:8]
+
+
+def _not_failed(run: Run) -> list[TestId]:
+    return [test for test, result in run.results.items() if result.outcome is not Outcome.FAILED]
 
 
 def _retrying(trial: Trial) -> Procedure[Run]:

@@ -100,6 +100,8 @@ class Worker(Protocol):
 
 
 class Runner(Protocol):
+    batch_seconds: float  # how much work it pays to put in one batch of trials
+
     def build(self) -> list[TestId]:
         """Build the project as it is, and list its suites."""
 
@@ -110,6 +112,9 @@ class Runner(Protocol):
         """The switch's own tests, in the last switched build."""
 
     def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint: ...
+
+    def fingerprint(self, test: TestId) -> str | None:
+        """A hash of the files that a test's outcome depends on; none if it depends on more than files."""
 
     def sharing_key(self, trial: Trial) -> Hashable | None:
         """Trials with equal keys can run together, which saves starting the tool for each."""

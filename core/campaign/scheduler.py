@@ -5,6 +5,7 @@ and only one advances at a time, so procedures need no locks.
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
@@ -17,7 +18,6 @@ Value = TypeVar("Value")
 Procedure = Generator[Trial, Run, Value]
 
 _BATCH_TRIALS = 64
-_BATCH_SECONDS = 2.0
 
 
 class _Waiting(NamedTuple):
@@ -35,9 +35,13 @@ class Scheduler:
         self._unstarted: Iterator[Procedure[None]] = iter(())
         self._ready: deque[_Waiting] = deque()
         self._busy = 0
+        self._deadline: float | None = None
         self._failed = False
 
-    def gather(self, procedures: Iterable[Procedure[Value]]) -> list[Value]:
+    def gather(self, procedures: Iterable[Procedure[Value]], deadline: float | None = None) -> list[Value]:
+        """After the deadline, on the monotonic clock, unfinished procedures are dropped."""
+        self._deadline = deadline
+        self._ready.clear()
         values: dict[int, Value] = {}
 
         def storing(index: int, procedure: Procedure[Value]) -> Procedure[None]:
@@ -70,7 +74,7 @@ class Scheduler:
 
     def _take(self) -> list[_Waiting]:
         with self._changed:
-            while not self._failed:
+            while not self._failed and not (self._deadline and time.monotonic() > self._deadline):
                 # Start procedures late, so that each can use what the ones before it learned.
                 while self._wants_more() and (procedure := next(self._unstarted, None)):
                     self._advance(procedure, None)
@@ -92,7 +96,7 @@ class Scheduler:
         ]
         # Leave the other workers their share, but not one smaller than the cost of starting the tool.
         fair_share = sum(waiting.trial.expected_seconds for waiting in self._ready) / self.jobs
-        seconds_left = min(_BATCH_SECONDS, max(fair_share, 0.3)) - batch[0].trial.expected_seconds
+        seconds_left = min(self._runner.batch_seconds, max(fair_share, 0.3)) - batch[0].trial.expected_seconds
         for waiting in alike[: _BATCH_TRIALS - 1]:
             if waiting.trial.expected_seconds <= seconds_left:
                 seconds_left -= waiting.trial.expected_seconds
@@ -105,7 +109,9 @@ class Scheduler:
             trial = next(procedure) if run is None else procedure.send(run)
         except StopIteration:
             return
-        self._ready.append(_Waiting(procedure, trial, self._runner.sharing_key(trial)))
+        # Survivors take longest. Finishing what was begun keeps a deadline from dropping mostly them.
+        add = self._ready.appendleft if self._deadline and run else self._ready.append
+        add(_Waiting(procedure, trial, self._runner.sharing_key(trial)))
 
 
 def _only(trial: Trial) -> Procedure[Run]:

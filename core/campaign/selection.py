@@ -12,7 +12,7 @@ from core.mutation.mutant import Mutant
 @dataclass(frozen=True)
 class Plan:
     tests: Sequence[Reach]
-    is_covered: bool  # false if the tests can only look at the mutated code, not run it
+    reached_by: Sequence[TestId]  # those that can run the mutated code, and not just look at it
 
 
 class Selector:
@@ -29,7 +29,7 @@ class Selector:
             tests = [r for r in self._reaches if r.test in runners or _may_notice(r, mutant)]
             if mutant.only_logs:
                 tests = [r for r in tests if r.footprint.reads_logs or r.trust is not Trust.FULL]
-            self._plans[key] = Plan(tests, bool(runners))
+            self._plans[key] = Plan(tests, sorted(runners))
         return self._plans[key]
 
     def ranked(self, mutant: Mutant, tests: Sequence[Reach]) -> list[Reach]:

@@ -13,7 +13,7 @@ def build_switched(runner: Runner, mutants: Sequence[Mutant], note: Callable[[st
     left_out: set[Mutant] = set()
     while True:
         placement = place(mutants, left_out)
-        if not placement.numbers:
+        if not placement.probes and not placement.numbers:
             return Placement()
         errors = runner.build_switched(list(placement.sources.values()))
         if not errors:

@@ -1,8 +1,8 @@
 """What a campaign found."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from core.campaign.protocol import TestId
@@ -36,11 +36,20 @@ class Verdict:
     tests_run: Sequence[TestId] = ()
     rebuilt: bool = False
     log: str = ""
+    other_killers: Sequence[TestId] = ()  # only in a kill matrix
+    reached_by: Sequence[TestId] = ()  # only for the undetected, or in a kill matrix
+    is_reused: bool = False
 
     @property
-    def killing_test(self) -> TestId | None:
-        """The very test, where `killer` is a whole file."""
-        return self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
+    def killers(self) -> list[TestId]:
+        """With the very test first, where `killer` is a whole file."""
+        first = self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
+        return [first, *self.other_killers] if first else []
+
+    def redacted(self, redact: Callable[[str], str]) -> "Verdict":
+        return replace(
+            self, reason=redact(self.reason), log=redact(self.log), failed_test=redact(self.failed_test)
+        )
 
 
 @dataclass
@@ -51,6 +60,10 @@ class Findings:
     tests: list[TestId] = field(default_factory=list)
     flaky: set[TestId] = field(default_factory=set)
     seconds: dict[str, float] = field(default_factory=dict)  # per stage
+
+    @property
+    def pending(self) -> list[Mutant]:
+        return [mutant for mutant, verdict in self.verdicts.items() if verdict.status is Status.PENDING]
 
 
 def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:

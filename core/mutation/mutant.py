@@ -44,5 +44,10 @@ class Mutant:
     def place(self) -> str:
         return f"{self.source.path}:{self.source.position(self.span.start).line}"
 
+    @property
+    def lines(self) -> range:
+        first, last = (self.source.position(offset).line for offset in self.span)
+        return range(first, last + 1)
+
     def mutated(self) -> Source:
         return Source(self.source.path, self.source.edited(self.edits))

@@ -1,23 +1,45 @@
-"""The public mutation-testing report format, version 2."""
+"""The public mutation-testing report format, version 2. What it has no field for goes under `config`."""
 
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from core.campaign.verdict import Findings, Verdict
+from core.campaign.protocol import TestId
+from core.campaign.verdict import Findings, Status, Verdict
 from core.grouping import grouped
-from core.mutation.mutant import Mutant
+from core.mutation.mutant import Home, Mutant
+from core.solidity.mentions import Routine
+from core.solidity.source import Edit, Source, Span
+
+FORMAT = 1
 
 
-def mutation_json(findings: Findings, version: str, tools: Mapping[str, str]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class About:
+    version: str
+    tools: Mapping[str, str] = field(default_factory=dict)
+    campaign: str = ""  # the same for all the shards of one campaign
+    shard: tuple[int, int] | None = None
+    matrix: bool = False
+    command: str = ""  # reruns a mutant, with its id in place of {id}
+    repository_prefix: str = ""  # the root's path in its git repository
+
+
+def mutation_json(findings: Findings, about: About) -> dict[str, Any]:
     verdicts = findings.verdicts
-    known = sorted({*findings.tests, *filter(None, (verdict.killing_test for verdict in verdicts.values()))})
+    named = (test for verdict in verdicts.values() for test in (*verdict.killers, *verdict.reached_by))
+    by_source = grouped(verdicts, lambda mutant: mutant.source)
     return {
         "schemaVersion": "2",
         "thresholds": {"high": 80, "low": 60},
-        "framework": {"name": "Understudy", "version": version, "dependencies": dict(tools)},
+        "framework": {"name": "Understudy", "version": about.version, "dependencies": dict(about.tools)},
         "config": {
+            "format": FORMAT,
+            "about": asdict(about),
             "flakyTests": sorted(map(str, findings.flaky)),
             "rebuiltMutants": [mutant.id for mutant, verdict in verdicts.items() if verdict.rebuilt],
+            "reusedMutants": [mutant.id for mutant, verdict in verdicts.items() if verdict.is_reused],
+            "savedSources": {s.path: s.saved for s in by_source if s.saved},
             "seconds": {stage: round(seconds, 3) for stage, seconds in findings.seconds.items()},
         },
         "files": {
@@ -26,27 +48,59 @@ def mutation_json(findings: Findings, version: str, tools: Mapping[str, str]) ->
                 "source": source.text,
                 "mutants": [_mutant(mutant, verdicts[mutant]) for mutant in mutants],
             }
-            for source, mutants in grouped(verdicts, lambda mutant: mutant.source).items()
+            for source, mutants in by_source.items()
         },
         "testFiles": {
             file: {"tests": [{"id": str(test), "name": f"{test.suite}.{test.name}"} for test in tests]}
-            for file, tests in grouped(known, lambda test: test.file).items()
+            for file, tests in grouped(sorted({*findings.tests, *named}), lambda test: test.file).items()
         },
     }
 
 
 def _mutant(mutant: Mutant, verdict: Verdict) -> dict[str, Any]:
     start, end = (mutant.source.position(offset)._asdict() for offset in mutant.span)
-    entry = {
+    optional = {
+        "killedBy": list(map(str, verdict.killers)),
+        "coveredBy": list(map(str, verdict.reached_by)),
+        "statusReason": verdict.reason or (verdict.log and f"see logs/{mutant.id}.log"),
+    }
+    return {
         "id": mutant.id,
         "mutatorName": mutant.operator,
         "location": {"start": start, "end": end},
         "replacement": mutant.replacement,
         "status": verdict.status.value,
-        "testsCompleted": len(verdict.tests_run),
+        **{name: value for name, value in optional.items() if value},
     }
-    if verdict.killer:
-        entry["killedBy"] = [str(verdict.killing_test)]
-    if verdict.reason or verdict.log:
-        entry["statusReason"] = verdict.reason or f"see logs/{mutant.id}.log"
-    return entry
+
+
+def from_mutation_json(report: Mapping[str, Any]) -> tuple[Findings, About]:
+    config = report["config"]
+    tests = {
+        test["id"]: TestId(file, *test["id"].removeprefix(f"{file}:").split(":", 1))
+        for file, listed in report["testFiles"].items()
+        for test in listed["tests"]
+    }
+    findings = Findings(
+        {}, list(tests.values()), {tests[name] for name in config["flakyTests"]}, config["seconds"]
+    )
+    rebuilt = set(config["rebuiltMutants"])
+    for path, file in report["files"].items():
+        source = Source(path, file["source"], config["savedSources"].get(path, ""))
+        home = Home("", "", Routine(path, ""), source.span, None)
+        for entry in file["mutants"]:
+            span = Span(*(source.offset(**entry["location"][edge]) for edge in ("start", "end")))
+            mutant = Mutant(
+                entry["id"], entry["mutatorName"], source, (Edit(span, entry["replacement"]),), home, ()
+            )
+            killers = [tests[name] for name in entry.get("killedBy", ())]
+            findings.verdicts[mutant] = Verdict(
+                Status(entry["status"]),
+                killers[0] if killers else None,
+                entry.get("statusReason", ""),
+                other_killers=killers[1:],
+                reached_by=[tests[name] for name in entry.get("coveredBy", ())],
+                rebuilt=mutant.id in rebuilt,
+            )
+    shard = config["about"]["shard"]
+    return findings, About(**config["about"] | {"shard": shard and tuple(shard)})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from core.mutation.mutant import Mutant
 from core.solidity.source import Edit, Source, Span
 
 _CONTEXT = 3
@@ -16,9 +17,9 @@ class Patched(NamedTuple):
 
 
 class SavedFile:
-    def __init__(self, source: Source, saved_text: str) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
-        self._lines = _lines(saved_text)
+        self._lines = _lines(source.saved or source.text)
 
     def patched(self, edits: Sequence[Edit]) -> Patched:
         """The result has no byte order mark, which solc refuses."""
@@ -32,6 +33,11 @@ class SavedFile:
             first, changed = 0, [lines[0].removeprefix(_BOM), *lines[1:first], *changed]
         text = "".join([*lines[:first], *changed, *lines[last + 1 :]])
         return Patched(text, _hunk(lines, first, last + 1, changed))
+
+
+def git_patch(mutant: Mutant) -> str:
+    path = mutant.source.path
+    return f"--- a/{path}\t\n+++ b/{path}\t\n{SavedFile(mutant.source).patched(mutant.edits).hunks}"
 
 
 def _lines(text: str) -> list[str]:

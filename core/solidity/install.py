@@ -4,15 +4,11 @@ import os
 import shlex
 import shutil
 import sys
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from core import process
+from core import npm, process
 from core.errors import UnderstudyError
 from core.solidity.solc import Solc, Version, parse_version, version_name
-
-_DOWNLOAD_SECONDS = 300
 
 
 def svm_folder() -> Path:
@@ -31,7 +27,8 @@ def installed_versions() -> list[Version]:
     """Native compilers before npm's, and the newest first."""
     native = (*svm_folder().glob("*/solc-*"), *_solcx_folder().glob("solc-v*"))
     groups = (
-        {parse_version(path.name) for path in paths} for paths in (native, _npm_folder().glob("solc-js-*"))
+        {parse_version(path.name) for path in paths}
+        for paths in (native, npm.cache_folder().glob("solc-js-*"))
     )
     return [version for group in groups for version in sorted(filter(None, group), reverse=True)]
 
@@ -40,15 +37,11 @@ def _solcx_folder() -> Path:
     return Path(os.environ.get("SOLCX_BINARY_PATH") or Path.home() / ".solcx")
 
 
-def _npm_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "understudy"
-
-
 def obtain(version: Version, *, offline: bool = False) -> Solc:
     """A native compiler if one is here or can be downloaded, else the npm build of the same version."""
     name = version_name(version)
-    solcx, npm = _solcx_folder() / f"solc-v{name}", _npm_folder() / f"solc-js-{name}"
-    for path in svm_binary(svm_folder(), version), solcx, npm / "solc":
+    solcx, from_npm = _solcx_folder() / f"solc-v{name}", npm.cache_folder() / f"solc-js-{name}"
+    for path in svm_binary(svm_folder(), version), solcx, from_npm / "solc":
         if path.is_file():
             return Solc.at(path)
     hint = f"Install it with `svm install {name}`, or name a binary (for forge, in FOUNDRY_SOLC)."
@@ -56,36 +49,24 @@ def obtain(version: Version, *, offline: bool = False) -> Solc:
         raise UnderstudyError(f"solc {name} is not installed, and the project is set to work offline", hint)
     # In a child, because py-solc-x sets no time limit on its download.
     script = "import solcx, sys; solcx.install_solc(sys.argv[1])"
-    download = process.run([sys.executable, "-c", script, name], timeout=_DOWNLOAD_SECONDS)
+    download = process.run([sys.executable, "-c", script, name], timeout=npm.DOWNLOAD_SECONDS)
     if solcx.is_file():
         return Solc.at(solcx)
-    if problem := _install_from_npm(name, npm):
+    try:
+        npm.install(f"solc@{name}", from_npm, lambda staged: _add_command_line(staged, from_npm))
+    except UnderstudyError as problem:
         cause = (download.stderr.strip().splitlines() or ["timed out"])[-1][:200]
-        raise UnderstudyError(f"cannot get solc {name}.\npy-solc-x: {cause}\nnpm: {problem}", hint)
-    return Solc.at(npm / "solc")
+        raise UnderstudyError(f"cannot get solc {name}.\npy-solc-x: {cause}\nnpm: {problem}", hint) from None
+    return Solc.at(from_npm / "solc")
 
 
-def _install_from_npm(name: str, destination: Path) -> str:
-    """Returns what went wrong, if anything."""
-    if not (shutil.which("npm") and shutil.which("node")):
-        return "Node.js and npm are not on PATH"
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
-        staged = Path(scratch, "package")
-        staged.mkdir()
-        flags = ["--prefix", str(staged), "--ignore-scripts", "--no-audit", "--no-fund"]
-        installed = process.run(["npm", "install", *flags, f"solc@{name}"], timeout=_DOWNLOAD_SECONDS)
-        if installed.returncode:
-            return "\n".join(installed.stderr.splitlines()[:3]) or "timed out"
-        shutil.copy(Path(__file__).with_name("solc_cli.cjs"), staged)
-        version = process.run(["node", staged / "solc_cli.cjs", "--version"])
-        if version.returncode:
-            return version.log
-        # forge asks for the version on every run, so answer that without starting Node.
-        write_launcher(staged / "solc", version.stdout, f'exec node {_quote(destination)}/solc_cli.cjs "$@"')
-        with suppress(OSError):  # another run got there first
-            staged.rename(destination)
-    return ""
+def _add_command_line(staged: Path, destination: Path) -> None:
+    shutil.copy(Path(__file__).with_name("solc_cli.cjs"), staged)
+    version = process.run(["node", staged / "solc_cli.cjs", "--version"])
+    if version.returncode:
+        raise UnderstudyError(version.log)
+    # forge asks for the version on every run, so answer that without starting Node.
+    write_launcher(staged / "solc", version.stdout, f'exec node {_quote(destination)}/solc_cli.cjs "$@"')
 
 
 def write_launcher(path: Path, version_text: str, shell_code: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -38,15 +38,18 @@ class Position(NamedTuple):
 class Source:
     path: str
     text: str
+    saved: str = field(default="", compare=False)  # the file as it is on disk, if that differs
 
     @classmethod
     def read(cls, file: Path, path: str) -> "Source":
         """Like forge, this turns CRLF into LF."""
         try:
-            return cls(path, file.read_bytes().decode("utf-8-sig").replace("\r\n", "\n"))
+            saved = file.read_bytes().decode()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise UnderstudyError(f"{path}:{line}: not UTF-8", "Save the file as UTF-8.") from error
+        text = saved.removeprefix("\ufeff").replace("\r\n", "\n")
+        return cls(path, text, saved if saved != text else "")
 
     @cached_property
     def data(self) -> bytes:
@@ -85,6 +88,10 @@ class Source:
         """Line and character column, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return Position(line, len(self[Span(self._line_starts[line - 1], offset)]) + 1)
+
+    def offset(self, line: int, column: int) -> int:
+        start = self._line_starts[line - 1]
+        return start + len(self[self.whole_lines(Span(start, start))][: column - 1].encode())
 
     def literal_around(self, offset: int) -> int | None:
         """Where the comment or string starts that the offset lies inside, if any."""

@@ -1,12 +1,13 @@
 """The flags of `mutate`."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
+
+from integrations.campaign.report_commands import FailUnder
 
 _TOOL_ARGUMENTS = "understudy.tool_arguments"
 _NAMES = "Repeat the flag, or separate names with commas."
@@ -25,10 +26,10 @@ def split_names(values: list[str] | None) -> list[str]:
     return [name for value in values or () for name in value.replace(",", " ").split()]
 
 
-def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) -> None:
+def add_mutate_command(app: typer.Typer, tool: str) -> None:
     @app.command(
         cls=_SplitAtDashes,
-        help=f"Show which mutants survive `{test_command}`. Its own arguments go after `--`.",
+        help=f"Show which mutants survive `{tool} test`. Its own arguments go after `--`.",
     )
     def mutate(
         context: typer.Context,
@@ -63,8 +64,20 @@ def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) ->
         equivalents: Annotated[
             bool, Option("--equivalents", help="Ignore survivors whose bytecode is the same.")
         ] = False,
+        since: Annotated[str | None, Option(metavar="GIT_REF", help="Only lines changed since then.")] = None,
+        only: Annotated[list[str] | None, Option(metavar="ID", help="Test just this mutant again.")] = None,
+        shard: Annotated[
+            str | None, Option(metavar="K/N", help="One of N parts; `merge` joins them.")
+        ] = None,
+        time_budget: Annotated[
+            str | None, Option(metavar="10m", help="Leave what does not fit Pending.")
+        ] = None,
+        fail_under: FailUnder = None,
+        fresh: Annotated[bool, Option("--fresh", help="Reuse no stored verdict.")] = False,
+        matrix: Annotated[bool, Option("--matrix", help="Run every reaching test; list idle ones.")] = False,
+        scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     ) -> None:
-        from integrations.campaign.mutate import mutate_project
+        from integrations.campaign.mutate import Mutation
 
         flags = {
             "paths": [path.absolute() for path in paths or ()],
@@ -78,7 +91,15 @@ def add_mutate_command(app: typer.Typer, test_command: str, tool_module: str) ->
             "timeout": timeout,
             "strategy": strategy,
             "verify": verify,
+            "since": since,
+            "only": split_names(only),
+            "shard": shard,
+            "time_budget": time_budget,
+            "fail_under": fail_under,
+            "fresh": fresh or None,
+            "matrix": matrix or None,
+            "scheduler": scheduler,
             "equivalents": equivalents or None,
             "test_args": context.meta[_TOOL_ARGUMENTS],
         }
-        mutate_project(import_module(tool_module), root, flags, config, only_list=only_list)
+        Mutation(tool, root, flags, config).run(only_list=only_list)

@@ -1,23 +1,25 @@
 """What `mutate` shows: survivors, and little else."""
 
 import os
-from collections import Counter
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from core.campaign.verdict import UNDETECTED, Findings, Status, score, tally
+from core.campaign.protocol import TestId
+from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict, score, tally
 from core.campaign.verification import Recheck
-from core.errors import UnderstudyError
-from core.grouping import grouped
+from core.errors import ScoreTooLow, UnderstudyError, unknown_name
 from core.mutation.mutant import Mutant
 from core.report.diff import changed_lines
+from core.report.matrix import idle_and_redundant
+from core.report.mutation_json import About
+from core.report.table import score_table
 from core.solidity.solc import Solc
 from integrations import console
 
-_ALWAYS_SHOWN = (Status.KILLED, Status.SURVIVED, Status.NO_COVERAGE)
 _ERRORS = (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)
 
 
@@ -36,29 +38,69 @@ def listing(mutants: Sequence[Mutant]) -> None:
     console.note(f"{len(mutants)} mutants")
 
 
-def results(findings: Findings, report: Path) -> None:
+def results(findings: Findings, about: About, report: Path) -> None:
     for mutant, verdict in findings.verdicts.items():
         if verdict.status in UNDETECTED:
-            heading = (
-                (mutant.place, "bold"),
-                "  ",
-                (verdict.status, "yellow"),
-                (f"  {mutant.operator}  {mutant.id}", "dim"),
-            )
-            console.out.print(Text.assemble(*heading))
-            console.diff(changed_lines(mutant), indent="    ")
-    console.out.print()
-    _table(findings)
-    counts = tally(findings.verdicts.values())
-    console.out.print(
-        f"\nMutation score: {_percent(counts)}    Report: {os.path.relpath(report)}", style="bold"
+            _mutant(mutant, verdict)
+    heading, *rows = score_table(findings)
+    table = Table(
+        Column(heading[0], overflow="fold"),
+        *(Column(h, justify="right") for h in heading[1:]),
+        box=None,
+        pad_edge=False,
     )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console.out.print("", table, "", sep="\n")
+    if about.matrix:
+        titles = "Tests that kill nothing", "Tests that the others make redundant"
+        for title, tests in zip(titles, idle_and_redundant(findings), strict=True):
+            _list(title, tests)
+    console.out.print(f"Mutation score: {rows[-1][-1]}    Report: {os.path.relpath(report)}", style="bold")
+    counts = tally(findings.verdicts.values())
+    if reused := sum(verdict.is_reused for verdict in findings.verdicts.values()):
+        console.note(f"{reused} verdicts are from an earlier run; --fresh starts over")
     if errors := sum(counts[status] for status in _ERRORS):
         console.warn(
             f"{errors} mutants failed to build or to run, so are not scored; see {report.parent / 'logs'}"
         )
     for test in sorted(findings.flaky):
         console.warn(f"{test} is flaky with no mutant on, so it kills nothing")
+
+
+def gate(findings: Findings, fail_under: float | None) -> None:
+    counts = tally(findings.verdicts.values())
+    percent = score(counts)
+    if fail_under is None:
+        return
+    if percent is not None and percent < fail_under:
+        raise ScoreTooLow(
+            f"the score, {percent:.2f}%, is under {fail_under:g}%", "Write tests for the survivors."
+        )
+    if percent is None and counts[Status.PENDING] + counts[Status.RUNTIME_ERROR]:
+        raise ScoreTooLow(
+            "no mutant got a verdict, so there is no score", "Allow more time, or see the logs."
+        )
+
+
+def one_mutant(findings: Findings, about: About, mutant_id: str, folder: Path) -> None:
+    by_id = {mutant.id: mutant for mutant in findings.verdicts}
+    if mutant_id not in by_id:
+        raise unknown_name("mutant", mutant_id, by_id)
+    verdict = findings.verdicts[by_id[mutant_id]]
+    _mutant(by_id[mutant_id], verdict)
+    if verdict.reason:
+        console.out.print(f"Reason: {verdict.reason}")
+    if verdict.killers:
+        _list("Killed by", verdict.killers)
+    if verdict.reached_by or verdict.status in UNDETECTED:
+        _list("Reached by", verdict.reached_by)
+    console.out.print(
+        f"Test it again, from the project's root:\n    {about.command.replace('{id}', mutant_id, 1)}"
+    )
+    if verdict.status in UNDETECTED:
+        patch = shlex.quote(str((folder / "patches" / f"{mutant_id}.patch").absolute()))
+        console.out.print(f"Put it in your tree, to write a test for it:\n    git apply {patch}")
 
 
 def interrupted(findings: Findings, report: Path) -> None:
@@ -83,20 +125,13 @@ def verification(rechecks: Sequence[Recheck]) -> None:
     console.out.print(f"Verified: all {len(rechecks)} verdicts equal the rebuild's{detail}")
 
 
-def _table(findings: Findings) -> None:
-    total = tally(findings.verdicts.values())
-    statuses = [status for status in Status if status in _ALWAYS_SHOWN or total[status]]
-    table = Table("File", box=None, pad_edge=False)
-    table.columns[0].overflow = "fold"
-    for heading in (*statuses, "Score"):
-        table.add_column(heading, justify="right")
-    by_file = grouped(findings.verdicts, lambda mutant: mutant.source.path)
-    rows = [(path, tally(findings.verdicts[m] for m in mutants)) for path, mutants in by_file.items()]
-    for path, counts in (*rows, ("All files", total)):
-        table.add_row(Text(path), *(str(counts[status]) for status in statuses), _percent(counts))
-    console.out.print(table)
+def _mutant(mutant: Mutant, verdict: Verdict) -> None:
+    details = f"  {mutant.operator}  {mutant.id}"
+    console.out.print(
+        Text.assemble((mutant.place, "bold"), "  ", (verdict.status, "yellow"), (details, "dim"))
+    )
+    console.diff(changed_lines(mutant), indent="    ")
 
 
-def _percent(counts: Counter[Status]) -> str:
-    value = score(counts)
-    return "none" if value is None else f"{value:.1f}%"
+def _list(title: str, tests: Sequence[TestId]) -> None:
+    console.out.print(f"{title}:" + ("".join(f"\n    {test}" for test in tests) or " none"))

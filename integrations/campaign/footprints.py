@@ -17,10 +17,21 @@ _LOADS_ARTIFACTS = {
     "getArtifactPathByDeployedCode",
 }
 _READS_FILES = {"readFile", "readFileBinary", "readLine", "ffi", "tryFfi"}
-_OUTSIDE = _READS_FILES | {
+_UNREPEATABLE = {
+    "ffi",
+    "tryFfi",
+    "unixTime",
+    "createFork",
+    "createSelectFork",
+    "rpc",
+    "eth_getLogs",
+    "fsMetadata",
+}
+_OUTSIDE = {
+    *_READS_FILES,
+    *_UNREPEATABLE,
     *("writeFile", "writeFileBinary", "writeLine", "writeJson", "writeToml", "copyFile", "removeFile"),
-    *("createDir", "removeDir", "readDir", "fsMetadata", "isFile", "isDir", "dumpState", "loadAllocs"),
-    *("setEnv", "unixTime", "createFork", "createSelectFork", "rpc", "eth_getLogs"),
+    *("createDir", "removeDir", "readDir", "isFile", "isDir", "dumpState", "loadAllocs", "setEnv"),
 }
 _READS_LOGS = {"expectEmit", "expectEmitAnonymous", "recordLogs", "startDebugTraceRecording"}
 _MEASURES_GAS = {"gasleft", "lastCallGas"}
@@ -32,6 +43,7 @@ _TEST_FRAMEWORK = re.compile(r"forge-std|ds-test")
 class SolidityFootprint(Footprint):
     loads_artifacts: bool
     reads_gas: bool
+    is_repeatable: bool
 
 
 class Footprints:
@@ -83,6 +95,7 @@ class Footprints:
             reads_logs=bool(words & _READS_LOGS),
             uses_outside=bool(words & _OUTSIDE) or self._forks,
             loads_artifacts=loads_artifacts,
+            is_repeatable=not (words & _UNREPEATABLE or self._forks),
             reads_gas="gasleft" in words,
         )
 

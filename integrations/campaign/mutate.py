@@ -1,134 +1,164 @@
-"""Runs `mutate`: settings, snapshot, campaign, report."""
+"""Runs `mutate`: settings, snapshot, campaign, reports."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from core.campaign.campaign import Campaign, Options
-from core.campaign.verdict import UNDETECTED, Findings
+from core.campaign.contents import digest
+from core.campaign.store import Store
+from core.campaign.verdict import UNDETECTED, Findings, Status
+from core.campaign.verification import Recheck
 from core.campaign.workspace import scratch_folder
 from core.errors import UnderstudyError
-from core.mutation import operators
 from core.mutation.equivalence import Prover
-from core.mutation.generation import Selection, generate, sample
+from core.mutation.generation import sample
 from core.mutation.mutant import Mutant
 from core.outdir import Outdir
-from core.report.mutation_json import mutation_json
+from core.report.mutation_json import About
 from core.report.redaction import Redactor
 from integrations import console
-from integrations.campaign import display
+from integrations.campaign import display, git, reports
+from integrations.campaign.choosing import Chooser
 from integrations.campaign.settings import Settings, load_settings
-from integrations.campaign.sources import is_test_contract
-from integrations.campaign.tool import OpenProject, Tool
-from integrations.gambit.config import read_config
+from integrations.campaign.tool import OpenProject, load_tool
 
 
-@dataclass(frozen=True)
-class _Request:
-    """Mutants to make: the settings give one request, a Gambit config one per entry."""
+class Mutation:
+    def __init__(
+        self, tool: str, given_root: Path | None, flags: Mapping[str, Any], config: Path | None
+    ) -> None:
+        self._started = time.monotonic()
+        self._tool = tool
+        self._config = config
+        self._root = load_tool(tool).find_root(given_root)
+        self._settings = load_settings(self._root, flags)
+        self._chooser = Chooser(self._root, self._settings, config, flags)
+        self._outdir = Outdir(self._settings.outdir)
+        self._redact = Redactor(self._root / ".env")
 
-    file: Path | None  # none for every target
-    selection: Selection
-    count: int | None
-    seed: int
+    def run(self, *, only_list: bool) -> None:
+        try:
+            with scratch_folder() as scratch:
+                project = load_tool(self._tool).open_project(
+                    self._root, self._chooser.paths, self._settings, scratch
+                )
+                self._redact.add(project.secrets)
+                display.compilers(project.compilers)
+                if only_list:
+                    display.listing(list(self._chooser.choose(project.targets)))
+                else:
+                    with closing(self._store(project)) as store:
+                        self._campaign(project, store)
+        except UnderstudyError as error:
+            error.args = (self._redact(str(error)),)
+            raise
 
+    def _store(self, project: OpenProject) -> Store:
+        settings = self._settings
+        manner = settings.strategy, settings.timeout, settings.matrix, settings.test_args
+        setup = digest(
+            version("understudy"), project.versions, project.setup, project.contents.environment, manner
+        )
+        fresh = bool(settings.fresh or settings.only or settings.verify)
+        file, everything = self._outdir.path / "results.sqlite", digest(setup, project.contents.of())
+        return Store(file, self._outdir.create, setup, everything, fresh=fresh)
 
-def mutate_project(
-    tool: Tool, given_root: Path | None, flags: Mapping[str, Any], config: Path | None, *, only_list: bool
-) -> None:
-    root = tool.find_root(given_root)
-    settings = load_settings(root, flags)
-    requests = _from_config(config, flags) if config else [_from_settings(settings)]
-    paths = [request.file for request in requests if request.file] or settings.paths
-    outdir = Outdir(settings.outdir)
-    redact = Redactor(root / ".env")
-    try:
-        with scratch_folder() as scratch:
-            project = tool.open_project(root, paths, settings, scratch)
-            redact.add(project.secrets)
-            display.compilers(project.compilers)
-            if only_list:
-                display.listing(_mutants(project, root, requests))
+    def _campaign(self, project: OpenProject, store: Store) -> None:
+        settings = self._settings
+        deadline = settings.time_budget and self._started + settings.time_budget
+        options = Options(
+            settings.strategy, settings.jobs, settings.timeout, settings.matrix, deadline, self._redact
+        )
+        campaign = Campaign(project.runner, store, options, console)
+        findings, choose = campaign.findings, partial(self._chooser.choose, project.targets)
+        rechecks: list[Recheck] = []
+        try:
+            if settings.scheduler:
+                from integrations.campaign.cluster import Cluster
+
+                store.recall_suite(findings)
+                campaign.recall(choose)
+                Cluster(self._tool, self._root, settings, self._redact).judge(
+                    project, findings, store, deadline
+                )
             else:
-                report = partial(_write_report, project=project, outdir=outdir, redact=redact)
-                _campaign(project, partial(_mutants, project, root, requests), settings, report)
-    except UnderstudyError as error:
-        error.args = (redact(str(error)),)
-        raise
+                campaign.run(choose, needs_build=settings.equivalents)
+            if settings.verify:
+                rechecks = campaign.verify(_to_verify(findings, settings))
+            if settings.equivalents:
+                campaign.ignore_equivalents(Prover(project.users_of))
+        except KeyboardInterrupt:
+            if findings.verdicts:
+                display.interrupted(findings, self._write(findings, self._about(project)))
+            raise
+        about = self._about(project)
+        display.results(findings, about, self._write(findings, about))
+        if rechecks:
+            display.verification(rechecks)
+        display.gate(findings, settings.fail_under)
 
-
-def _from_settings(settings: Settings) -> _Request:
-    chosen = operators.named(settings.mutations) or operators.ALL
-    selection = Selection(tuple(settings.contracts), tuple(settings.functions), chosen)
-    return _Request(None, selection, settings.num_mutants, settings.seed)
-
-
-def _from_config(config: Path, flags: Mapping[str, Any]) -> list[_Request]:
-    if any(flags[name] for name in ("paths", "contracts", "functions", "mutations")):
-        raise UnderstudyError(
-            "--json chooses the files, functions and operators", "Drop it, or the other choices."
+    def _about(self, project: OpenProject) -> About:
+        settings = self._settings
+        choice = (
+            ["--json", str(self._config)]
+            if self._config
+            else [f"--mutations={m}" for m in settings.mutations]
         )
-    jobs = read_config(
-        config, {name: flags[name] for name in ("num_mutants", "seed") if flags[name] is not None}
-    )
-    return [_Request(job.file, job.selection(operators.ALL), job.count(None), job.seed()) for job in jobs]
-
-
-def _mutants(project: OpenProject, root: Path, requests: Sequence[_Request]) -> list[Mutant]:
-    by_id: dict[str, Mutant] = {}
-    for request in requests:
-        file = request.file and request.file.resolve()
-        targets = [t for t in project.targets if file in (None, (root / t.source.path).resolve())]
-        found = generate(targets, request.selection, is_test=is_test_contract)
-        by_id |= {mutant.id: mutant for mutant in sample(found, request.count, request.seed)}
-    if not by_id:
-        raise UnderstudyError(
-            f"nothing to mutate in the {len(project.targets)} chosen source files that the project builds",
-            "Check the paths, --contract, --functions and --mutations.",
+        paths = (
+            str(path.relative_to(self._root) if path.is_relative_to(self._root) else path)
+            for path in settings.paths
         )
-    return sorted(by_id.values(), key=lambda mutant: (mutant.source.path, mutant.span.start))
+        words = [*paths, *choice, *(["--", *settings.test_args] if settings.test_args else [])]
+        manner = (
+            settings.matrix,
+            settings.equivalents,
+            settings.ignore,
+            self._redact(shlex.join(settings.test_args)),
+        )
+        return About(
+            version("understudy"),
+            project.versions,
+            digest(self._chooser.all_shards, project.contents.code, project.versions, manner),
+            settings.shard,
+            settings.matrix,
+            self._redact(f"understudy {self._tool} mutate --only {{id}} {shlex.join(words)}".strip()),
+            git.prefix(self._root),
+        )
 
-
-def _campaign(
-    project: OpenProject,
-    mutants: Callable[[], list[Mutant]],
-    settings: Settings,
-    report: Callable[[Findings], Path],
-) -> None:
-    campaign = Campaign(project.runner, Options(settings.strategy, settings.jobs, settings.timeout), console)
-    findings = campaign.findings
-    console.note("Building, and running the tests with no mutant on")
-    try:
-        campaign.run(mutants)
-        rechecks = campaign.verify(_to_verify(findings, settings)) if settings.verify else []
-        if settings.equivalents:
-            campaign.ignore_equivalents(Prover(project.users_of))
-    except KeyboardInterrupt:
-        if findings.verdicts:
-            display.interrupted(findings, report(findings))
-        raise
-    display.results(findings, report(findings))
-    if rechecks:
-        display.verification(rechecks)
+    def _write(self, findings: Findings, about: About) -> Path:
+        logs = {
+            f"{mutant.id}.log": f"{verdict.log}\n"
+            for mutant, verdict in findings.verdicts.items()
+            if verdict.log
+        }
+        if self._settings.only and (self._outdir.path / reports.REPORT).exists():
+            # A retest updates the campaign's report; it does not replace it.
+            whole, about = reports.read_report(self._outdir.path)
+            retested = {mutant.id: verdict for mutant, verdict in findings.verdicts.items()}
+            verdicts = {
+                mutant: retested.get(mutant.id, verdict) for mutant, verdict in whole.verdicts.items()
+            }
+            findings = replace(whole, verdicts=verdicts, tests=sorted({*whole.tests, *findings.tests}))
+            for name, log in logs.items():
+                self._outdir.write(f"logs/{name}", log)
+        else:
+            self._outdir.replace_folder("logs", logs)
+        return reports.write_reports(self._outdir, findings, about)
 
 
 def _to_verify(findings: Findings, settings: Settings) -> Sequence[Mutant]:
     """Half from the undetected, where a wrong choice of tests would hide, and the rest from the others."""
-    undetected = [mutant for mutant, verdict in findings.verdicts.items() if verdict.status in UNDETECTED]
-    others = [mutant for mutant, verdict in findings.verdicts.items() if verdict.status not in UNDETECTED]
+    judged = {
+        m: v.status for m, v in findings.verdicts.items() if v.status not in (Status.IGNORED, Status.PENDING)
+    }
+    undetected = [mutant for mutant, status in judged.items() if status in UNDETECTED]
+    others = [mutant for mutant, status in judged.items() if status not in UNDETECTED]
     first = sample(undetected, max(-(-settings.verify // 2), settings.verify - len(others)), settings.seed)
     return first + sample(others, settings.verify - len(first), settings.seed)
-
-
-def _write_report(findings: Findings, project: OpenProject, outdir: Outdir, redact: Redactor) -> Path:
-    outdir.clear("logs")
-    for mutant, verdict in findings.verdicts.items():
-        findings.verdicts[mutant] = replace(verdict, reason=redact(verdict.reason))
-        if verdict.log:
-            outdir.write(f"logs/{mutant.id}.log", redact(verdict.log) + "\n")
-    report = mutation_json(findings, version("understudy"), project.versions)
-    return outdir.write("mutation.json", json.dumps(report, ensure_ascii=False, indent=1) + "\n")

@@ -1,12 +1,13 @@
 """Our own settings: flags, over `[external.understudy]` in foundry.toml, over understudy.toml."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import tomli
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from core.campaign.campaign import Strategy
 from core.errors import UnderstudyError
@@ -15,6 +16,20 @@ from integrations.validation import validated
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _shard(text: object) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/(\d+)", str(text))
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ValueError("write K/N, with K from 1 to N")
+    return int(found[1]), int(found[2])
+
+
+def _seconds(text: object) -> float:
+    if not re.fullmatch(r"(?:[\d.]+[hms]?)+", str(text)):
+        raise ValueError("write a time such as 90s, 10m or 1h30m")
+    parts = re.findall(r"([\d.]+)([hms]?)", str(text))
+    return sum(float(number) * {"h": 3600, "m": 60}.get(unit, 1) for number, unit in parts)
 
 
 class Settings(BaseModel):
@@ -33,6 +48,15 @@ class Settings(BaseModel):
     verify: int = Field(0, ge=0)
     outdir: Path = Path("understudy-out")
     test_args: list[str] = []
+    ignore: list[str] = []
+    since: str | None = None
+    only: list[str] = []
+    shard: Annotated[tuple[int, int], BeforeValidator(_shard)] | None = None
+    time_budget: Annotated[PositiveFloat, BeforeValidator(_seconds)] | None = None
+    fail_under: float | None = Field(None, ge=0, le=100)
+    fresh: bool = False
+    matrix: bool = False
+    scheduler: str | None = None
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -61,6 +85,10 @@ def load_settings(root: Path, flags: Mapping[str, Any]) -> Settings:
         validated(Settings, fields, "setting", where)
         merged |= fields
     settings = Settings(**merged)
+    if settings.scheduler and (settings.verify or settings.equivalents):
+        raise UnderstudyError(
+            "--verify and --equivalents do not run on a cluster", "Use them without --scheduler."
+        )
     return settings.model_copy(
         update={"paths": [root / p for p in settings.paths], "outdir": root / settings.outdir}
     )

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
+from core.campaign.contents import Contents
 from core.campaign.protocol import Runner
+from core.campaign.workspace import Mirror
 from core.mutation.equivalence import Users
 from core.mutation.generation import Target
 from core.solidity.solc import Solc
@@ -19,6 +22,9 @@ class OpenProject:
     users_of: Callable[[str], Users]
     compilers: Sequence[Solc]
     versions: Mapping[str, str]
+    snapshot: Mirror
+    contents: Contents
+    setup: str = ""  # a hash of any settings from outside the snapshot
     secrets: Sequence[str] = ()  # beyond those in .env
 
 
@@ -29,3 +35,7 @@ class Tool(Protocol):
         self, root: Path, paths: Sequence[Path], settings: Settings, scratch: Path
     ) -> OpenProject:
         """Take a snapshot into `scratch`. With no `paths`, the targets are the project's own sources."""
+
+
+def load_tool(name: str) -> Tool:
+    return import_module(f"integrations.{name}.tool")

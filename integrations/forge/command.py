@@ -4,4 +4,4 @@ from integrations.campaign.command import add_mutate_command
 from integrations.entry import command_group
 
 app = command_group("Mutation testing for Foundry projects.")
-add_mutate_command(app, "forge test", "integrations.forge.tool")
+add_mutate_command(app, "forge")

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from core import process
+from core.campaign.contents import digest
 from core.errors import UnderstudyError
 from integrations.campaign.sources import nearest_root
 from integrations.forge.arguments import ForgeArguments
@@ -48,6 +49,7 @@ class ForgeConfig(BaseModel):
     gas_limit: int
     block_gas_limit: int | None
     code_size_limit: int | None
+    digest: str = ""  # of all the settings
     eth_rpc_url: str | None = Field(None, repr=False)
     etherscan_api_key: str | None = Field(None, repr=False)
 
@@ -73,7 +75,9 @@ def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConf
     if answer.returncode:
         raise UnderstudyError(f"forge cannot read the settings in {root}:\n{answer.stderr.strip()}", hint)
     try:
-        return ForgeConfig.model_validate_json(answer.stdout)
+        return ForgeConfig.model_validate_json(answer.stdout).model_copy(
+            update={"digest": digest(answer.stdout)}
+        )
     except ValidationError as error:
         fields = ", ".join(".".join(map(str, problem["loc"])) for problem in error.errors())
         raise UnderstudyError(

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from core import process
+from core.campaign.contents import Contents
 from core.campaign.workspace import Mirror
 from core.errors import BaselineError
 from core.mutation.generation import Target
@@ -34,6 +35,7 @@ class ForgeProject:
         self._forge = forge
         self._compiler_variables: dict[str, str] = {}
         layout.take_snapshot(self.snapshot, extra_files)
+        self.contents = Contents(self.snapshot, layout.root)
         config = layout.config
         self.compilers = Compilers.find(config.solc, layout.root, config.offline, self._resolve_versions)
         self._compiler_variables = self.compilers.variables(scratch / "compilers")

@@ -6,10 +6,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from core.campaign.contents import digest
 from core.campaign.protocol import Footprint, Inputs, Run, TestId, Trial
 from core.mutation import switch
 from core.mutation.equivalence import Users, users_of
-from core.solidity.mentions import Routine
+from core.solidity.mentions import Routine, without_routines
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
 from integrations.forge.build import Build
@@ -30,12 +31,16 @@ class Manner(NamedTuple):
 
 
 class ForgeRunner:
+    batch_seconds = 2.0
+
     def __init__(self, project: ForgeProject) -> None:
         self.project = project
         self.plain: PlainBuild
         self.switched_mirror = project.snapshot.clone(project.scratch / "switched", ())
         self.mutated: Sequence[str] = ()
         self._worker_numbers = count()
+        self._data_files = cache(lambda: project.contents.of(lambda name: not name.endswith(".sol")))
+        self._files_but = cache(lambda files, own: digest({f: project.read(f).text for f in files - {own}}))
         self._links_libraries = cache(self._has_link_references)
 
     def build(self) -> list[TestId]:
@@ -63,6 +68,21 @@ class ForgeRunner:
 
     def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
         return self.plain.footprint(test, seen)
+
+    def fingerprint(self, test: TestId) -> str | None:
+        footprint, contents = self.plain.footprint(test), self.project.contents
+        if not footprint.is_repeatable:
+            return None
+        if footprint.uses_outside:
+            return contents.of()
+        # Data files are few, and some cheatcodes that read them have names too common to look for.
+        parts = [self._data_files(), self._files_but(footprint.files, test.file)]
+        source = self.project.read(test.file)
+        if not (footprint.measures_gas or footprint.inspects_code):
+            # Another test in the same file cannot affect this one.
+            others = {other.name.partition("(")[0] for other in self.plain.facts if other.file == test.file}
+            source = without_routines(source, others - {routine.name for routine in footprint.routines})
+        return digest(parts, [line.strip() for line in source.text.split("\n") if line.strip()])
 
     def sharing_key(self, trial: Trial) -> Manner | None:
         if not isinstance(trial.program, int) or trial.program == switch.PROBE:

@@ -27,5 +27,8 @@ def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Pat
         users_of=runner.users_of,
         compilers=project.compilers.all,
         versions=project.versions(),
+        snapshot=project.snapshot,
+        contents=project.contents,
+        setup=settings.digest,
         secrets=[settings.eth_rpc_url or "", settings.etherscan_api_key or ""],
     )

@@ -68,7 +68,7 @@ def _mutant_files(job: Job, jobs: Sequence[Job]) -> tuple[list[output.MutantFile
     mutants = generate([target], selection, checking=checking)
     chosen = sample(mutants, job.count(_DEFAULT_COUNT), job.seed())
     notes = comments(target.compilation, chosen) if chosen else {}
-    saved = SavedFile(target.source, job.file.read_bytes().decode())
+    saved = SavedFile(target.source)
     titles = {operator.name: operator.title for operator in selection.operators}
     return [
         output.MutantFile(

@@ -61,17 +61,23 @@ class SwitchedCopy:
         self._earlier: list[int] = []
         self._needs_cold_start: set[str] = set()
 
-    def test(self, position: int, files: Files, timeout: float | None) -> Answer:
-        """A warm process saves starting Hardhat. Its answer counts only if no earlier run shows in it."""
+    def test(self, positions: Sequence[int], files: Files, timeout: float | None) -> list[Answer]:
+        """A warm process saves starting Hardhat. Its answers count only if no earlier run shows in them."""
         key = json.dumps(files)
-        if self._earlier and key not in self._needs_cold_start and len(self._earlier) < _WARM_RUNS:
-            answer = self._run(position, files, timeout)
-            if not (answer["isStale"] or (answer["failure"] and self._fails_anyway(answer, files, timeout))):
-                return answer
-            self._needs_cold_start.add(key)
-        if self._earlier:
+        if len(self._earlier) >= _WARM_RUNS:
             self._stop()
-        return self._run(position, files, timeout)
+        answers, warm = [], []
+        for index, position in enumerate(positions):
+            if self._earlier and key in self._needs_cold_start:
+                self._stop()
+            warm += [index] if self._earlier else []
+            answers.append(self._run(position, files, timeout))
+        failed_after = [answers[index]["tests"] for index in warm if answers[index]["failure"]]
+        is_stale = any(answers[index]["isStale"] for index in warm)
+        if is_stale or (failed_after and self._fails_anyway(max(failed_after) + 1, files, timeout)):
+            self._needs_cold_start.add(key)
+            return self.test(positions, files, timeout)
+        return answers
 
     def canaries(self, trial: Trial, position: int) -> Run:
         self._markers.set_to(position)
@@ -83,9 +89,9 @@ class SwitchedCopy:
             results[test] = Result(outcome, probes=frozenset(answer["probes"]))
         return Run(results)
 
-    def _fails_anyway(self, failed: Answer, files: Files, timeout: float | None) -> bool:
-        """Whether this process also fails with no mutant on, by the point where the mutant failed."""
-        control = self._run(switch.OFF, files, timeout, stop_after=failed["tests"] + 1)
+    def _fails_anyway(self, tests: int, files: Files, timeout: float | None) -> bool:
+        """Whether this process fails within so many tests with no mutant on."""
+        control = self._run(switch.OFF, files, timeout, stop_after=tests)
         return bool(control["failure"] or control["isStale"])
 
     def _run(self, position: int, files: Files, timeout: float | None, stop_after: int = 0) -> Answer:

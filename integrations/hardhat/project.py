@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from core import outdir
+from core.campaign.contents import Contents
 from core.campaign.workspace import Mirror, Treatment
 from core.errors import BaselineError, UnderstudyError
 from core.mutation import switch
@@ -31,6 +32,7 @@ class HardhatProject:
         self.plain = Mirror(scratch / "plain")
         above = [folder / name for folder in root.parents for name in ("node_modules", "package.json")]
         self.plain.take([_workspace(root), *above], self._treatment)
+        self.contents = Contents(self.plain, root)
         with closing(self.start(self.plain)) as driver:
             try:
                 described = driver.ask("describe")

@@ -29,6 +29,8 @@ _USES_OUTSIDE = re.compile(r"child_process|\bfetch\(|jsonRpcUrl")
 
 
 class HardhatRunner:
+    batch_seconds = 60.0  # of whole runs; most end early
+
     def __init__(self, project: HardhatProject, jobs: int) -> None:
         self.project = project
         self.units: Units
@@ -81,8 +83,24 @@ class HardhatRunner:
         files = frozenset(self.project.imports)
         return Footprint(files, self._every_routine(), False, True, True, uses_outside)
 
-    def sharing_key(self, trial: Trial) -> None:
-        return None
+    def fingerprint(self, test: TestId) -> str | None:
+        is_solidity = test.suite == "solidity"
+        if (
+            not self._solidity.of_file(test.file).is_repeatable
+            if is_solidity
+            else self.footprint(test).uses_outside
+        ):
+            return None
+        # Everything counts but the other units' files, unless this one may import them.
+        others = (name for unit, names in self.units.files.items() if unit != test for name in names)
+        unrelated = {n for n in others if not self.mentions(test, re.compile("/" + re.escape(Path(n).stem)))}
+        return self.project.contents.of(lambda name: name not in unrelated)
+
+    def sharing_key(self, trial: Trial) -> frozenset[TestId] | None:
+        """Mutants that follow each other in a warm process can share one check of that process."""
+        is_mutant = isinstance(trial.program, int) and switch.FIRST_NUMBER <= trial.program < switch.OFF
+        can_be_warm = all(self.units.stays_warm[test] for test in trial.tests if is_mutant)
+        return frozenset(trial.tests) if is_mutant and can_be_warm and trial.stop_early else None
 
     def users_of(self, path: str) -> Users:
         return users_of(path, self._mentions, self._suite_files, self.project.target)
@@ -117,24 +135,33 @@ class HardhatWorker:
         self._switched = cache(lambda: SwitchedCopy(runner.project, runner.switched, folder))
 
     def run(self, trials: Sequence[Trial]) -> list[Run]:
-        (trial,) = trials
+        trial = trials[0]
         try:
+            if len(trials) > 1:
+                return self._switched_runs(trials, trial.tests)
             if trial.tests[0].suite == switch.CANARY_SUITE and isinstance(trial.program, int):
                 return [self._switched().canaries(trial, trial.program)]
             # The driver stops at a failure, so units whose results are all wanted run one by one.
             groups = [trial.tests] if trial.stop_early else [[test] for test in trial.tests]
             runs = [self._run(trial, tests) for tests in groups]
         except DriverError as error:
-            return [Run(problem=error.problem, log=str(error))]
+            return [Run(problem=error.problem, log=str(error))] * len(trials)
         results = {test: result for run in runs for test, result in run.results.items()}
         return [next((run for run in runs if run.problem), Run(results))]
 
     def _run(self, trial: Trial, tests: Sequence[TestId]) -> Run:
         runner, units = self._runner, self._runner.units
         if isinstance(trial.program, int):
-            answer = self._switched().test(trial.program, units.of(tests), trial.timeout)
-            return units.conclude(tests, answer, self._switched().mirror.at(runner.project.root))
+            return self._switched_runs([trial], tests)[0]
         if trial.program is None and (first := units.answers.pop(tests[0], None)):
             is_random = first["isRandom"] or runner.mentions(tests[0], _HIDES_REACH)
             return units.conclude(tests, {**first, "isRandom": is_random}, runner.project.root)
         return units.conclude(tests, *runner.rebuilt(trial.program, units.of(tests), trial.timeout))
+
+    def _switched_runs(self, trials: Sequence[Trial], tests: Sequence[TestId]) -> list[Run]:
+        units, copy = self._runner.units, self._switched()
+        positions = [trial.program for trial in trials if isinstance(trial.program, int)]
+        answers = copy.test(positions, units.of(tests), trials[0].timeout)
+        return [
+            units.conclude(tests, answer, copy.mirror.at(self._runner.project.root)) for answer in answers
+        ]

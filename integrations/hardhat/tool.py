@@ -23,6 +23,8 @@ def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch:
         targets=project.targets(paths),
         runner=runner,
         users_of=runner.users_of,
+        snapshot=project.plain,
+        contents=project.contents,
         compilers=project.compilers,
         versions={"hardhat": hardhat, "node": node, "solc": ", ".join(map(str, project.compilers))},
     )

@@ -27,6 +27,7 @@ Answer = Mapping[str, Any]
 class Units:
     files: Mapping[TestId, Sequence[str]]
     answers: dict[TestId, Answer]  # with no mutant on
+    stays_warm: Mapping[TestId, bool]
 
     def of(self, tests: Sequence[TestId]) -> Files:
         chosen: dict[str, list[str]] = {}
@@ -69,10 +70,8 @@ def find_units(test_files: Files, run: Callable[[Files], Answer], jobs: int) -> 
         parts = [unit for unit in candidates if unit.suite == whole.suite]
         for unit in parts if _share_state(answers[whole], [answers[part] for part in parts]) else [whole]:
             del files[unit]
-    return Units(
-        {unit: names for unit, names in files.items() if answers[unit]["tests"] or answers[unit]["failure"]},
-        answers,
-    )
+    with_tests = {u: names for u, names in files.items() if answers[u]["tests"] or answers[u]["failure"]}
+    return Units(with_tests, answers, {unit: answer["canBeReused"] for unit, answer in answers.items()})
 
 
 def _share_state(together: Answer, alone: Sequence[Answer]) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from core.campaign.verdict import Findings, Status, Verdict
 from core.mutation import operators
 from core.mutation.generation import Selection
-from core.report.mutation_json import mutation_json
+from core.report.mutation_json import About, mutation_json
 from core.solidity.source import Source
 from tests.mutants.support import compilation, mutants_of, mutate, project
 
@@ -62,7 +62,7 @@ def test_a_mutant_changes_one_node_and_the_report_locates_it(seed, version):
     assert len(set(map(tuple, mutated))) == len(mutants)
 
     findings = Findings(dict.fromkeys(mutants, Verdict(Status.PENDING)))
-    file = mutation_json(findings, "0", {})["files"]["Code.sol"]
+    file = mutation_json(findings, About("0"))["files"]["Code.sol"]
     lines = file["source"].split("\n")
     for mutant, entry in zip(mutants, file["mutants"], strict=True):
         start, end = (

@@ -45,7 +45,7 @@ def binary_op(node: Node) -> Iterator[Change]:
 def with_symbol(node: Node, symbol: str) -> Change:
     same_as = _simplified(node, symbol)
     if same_as and same_as == _simplified(node, node.operator):
-        return unchanged(node)
+        return replace(node, syntax.binary(node, symbol), unchanged(node))
     return replace(node, syntax.binary(node, symbol), replace(node, same_as) if same_as else None)
 
 

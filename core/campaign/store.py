@@ -1,0 +1,142 @@
+"""Stored verdicts: written as they arrive, and given back only while what they rest on is unchanged."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core.campaign.contents import digest
+from core.campaign.protocol import TestId
+from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
+from core.errors import UnderstudyError
+from core.mutation.mutant import Mutant
+
+FORMAT = 1
+_SCHEMA = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS verdicts
+        (mutant TEXT PRIMARY KEY, setup TEXT, project TEXT, verdict TEXT, evidence TEXT);
+    CREATE TABLE IF NOT EXISTS evidence (id TEXT PRIMARY KEY, fingerprints TEXT);
+    CREATE TABLE IF NOT EXISTS suite (project TEXT PRIMARY KEY, tests TEXT, flaky TEXT);
+    DELETE FROM evidence WHERE id NOT IN (SELECT evidence FROM verdicts);
+    PRAGMA user_version = {FORMAT};
+    COMMIT;
+"""
+_BUSY_SECONDS = 60
+
+# For each test that can load a mutant's file, a hash of all that its outcome depends on; none if it
+# depends on the outside world.
+Fingerprints = Mapping[TestId, str | None]
+
+
+@dataclass(frozen=True)
+class Recollection:
+    verdict: Verdict | None = None
+    cleared: frozenset[TestId] = frozenset()  # tests known not to kill the mutant
+
+
+class Store:
+    """`setup` is a hash of the settings and tools; `project` of those and every file too."""
+
+    def __init__(
+        self, file: Path, make_folder: Callable[[], None], setup: str, project: str, *, fresh: bool
+    ) -> None:
+        self._file = file
+        self._make_folder = make_folder
+        self._setup = setup
+        self._project = project
+        self._recalls = not fresh and file.exists()
+        self._connection: sqlite3.Connection | None = None
+
+    def recall_suite(self, findings: Findings) -> bool:
+        """Fill in the tests, if this very project has been run before."""
+        row = self._one("SELECT tests, flaky FROM suite WHERE project = ?", self._project)
+        if row:
+            findings.tests, flaky = ([TestId(*test) for test in json.loads(column)] for column in row)
+            findings.flaky.update(flaky)
+        return bool(row)
+
+    def recall_unchanged(self, mutant: Mutant) -> Verdict | None:
+        row = self._one(
+            "SELECT verdict FROM verdicts WHERE mutant = ? AND project = ?", mutant.id, self._project
+        )
+        return _decoded(row[0]) if row else None
+
+    def recall(self, mutant: Mutant, now: Fingerprints, *, needs_every_killer: bool) -> Recollection:
+        query = """SELECT verdict, fingerprints FROM verdicts JOIN evidence ON evidence = id
+            WHERE mutant = ? AND setup = ?"""
+        if not (row := self._one(query, mutant.id, self._setup)):
+            return Recollection()
+        verdict, then = _decoded(row[0]), json.loads(row[1])
+        unchanged = frozenset(test for test, found in now.items() if found and then.get(str(test)) == found)
+        is_all_unchanged = len(unchanged) == len(now) == len(then)
+        if verdict.status is Status.KILLED:
+            stands = is_all_unchanged if needs_every_killer else verdict.killer in unchanged
+            return Recollection(verdict if stands else None)
+        if verdict.status in UNDETECTED:
+            return Recollection(verdict if is_all_unchanged else None, unchanged)
+        return Recollection()
+
+    def remember(self, mutant: Mutant, verdict: Verdict, now: Fingerprints) -> None:
+        if verdict.status is Status.RUNTIME_ERROR:
+            return
+        rests_on = [verdict.killer] if verdict.killer and not verdict.other_killers else now
+        project = self._project if all(now.get(test) for test in rests_on) else None
+        evidence = json.dumps({str(test): found for test, found in now.items()})
+        with self._database() as database, database:
+            database.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (digest(evidence), evidence))
+            row = mutant.id, self._setup, project, _encoded(verdict), digest(evidence)
+            database.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", row)
+
+    def remember_suite(self, findings: Findings) -> None:
+        with self._database() as database, database:
+            database.execute("DELETE FROM suite")
+            row = self._project, json.dumps(findings.tests), json.dumps(sorted(findings.flaky))
+            database.execute("INSERT INTO suite VALUES (?, ?, ?)", row)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _one(self, query: str, *values: str) -> Any:
+        if not self._recalls:
+            return None
+        with self._database() as database:
+            return database.execute(query, values).fetchone()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._connection = self._connection or self._connect()
+            yield self._connection
+        except sqlite3.DatabaseError as error:
+            raise UnderstudyError(f"cannot use {self._file}: {error}", "Delete it to start over.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        self._make_folder()
+        # Threads take turns: the scheduler advances one procedure at a time.
+        connection = sqlite3.connect(self._file, timeout=_BUSY_SECONDS, check_same_thread=False)
+        if (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise UnderstudyError(
+                f"{self._file} has format {found}, from a later Understudy",
+                "Upgrade, or choose another --outdir.",
+            )
+        # The journal still guards against a killed process; only a power cut can cost the file.
+        connection.execute("PRAGMA synchronous = OFF")
+        connection.executescript(_SCHEMA)
+        return connection
+
+
+def _encoded(verdict: Verdict) -> str:
+    # Not the counterexample: a fuzzer can pick a secret out of the contract's storage.
+    return json.dumps({**vars(verdict), "counterexample": "", "tests_run": []})
+
+
+def _decoded(text: str) -> Verdict:
+    fields = json.loads(text)
+    fields |= {name: [TestId(*test) for test in fields[name]] for name in ("reached_by", "other_killers")}
+    killer = fields["killer"] and TestId(*fields["killer"])
+    return Verdict(**fields | {"status": Status(fields["status"]), "killer": killer, "is_reused": True})

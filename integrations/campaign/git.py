@@ -1,0 +1,39 @@
+"""What git knows about a project."""
+
+import shutil
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from core import process
+from core.errors import UnderstudyError
+from core.solidity.source import Source
+
+
+def merge_base(root: Path, reference: str) -> str:
+    found = process.run(["git", "merge-base", "--end-of-options", reference, "HEAD"], cwd=root)
+    if found.returncode:
+        raise UnderstudyError(
+            f"git finds no common ancestor of '{reference}' and HEAD: {found.stderr.strip()}",
+            "Check the name. In CI, fetch the whole history.",
+        )
+    return found.stdout.strip()
+
+
+def changed_lines(root: Path, commit: str, source: Source) -> set[int]:
+    """Lines that are new since the commit, whether committed or not. All of a new file's are."""
+    name = (root / source.path).resolve()
+    old = process.run(["git", "show", f"{commit}:./{name.name}"], cwd=name.parent).stdout.removeprefix(
+        "\ufeff"
+    )
+    before, after = ([line.strip() for line in text.split("\n")] for text in (old, source.text))
+    edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return {line + 1 for kind, _, _, start, end in edits if kind != "equal" for line in range(start, end)}
+
+
+def prefix(root: Path) -> str:
+    """The root's path in its repository, if it is in one."""
+    return (
+        process.run(["git", "rev-parse", "--show-prefix"], cwd=root).stdout.rstrip("\n")
+        if shutil.which("git")
+        else ""
+    )
