@@ -356,6 +356,7 @@ def test_the_example_passes_and_its_stubs_are_current(project):
     shutil.copytree(project.repository / "cmake_example", project.root, dirs_exist_ok=True)
     package = project.run("understudy", "cmake-dir").strip()
     project.run("cmake", "-B", "out", "-G", "Ninja", f"-DUTBotStubs_DIR={package}")
-    output = project.build("lib2_test")
+    output = project.build("lib2_test", "utbot.lib2.thermostat_test")
     assert "updated" not in output and "created" not in output
     assert "[  PASSED  ] 4 tests" in project.run("out/lib2_test")
+    assert "0 tests failed out of 2" in project.run("ctest", "--test-dir", "out")
