@@ -17,13 +17,13 @@ hardhat: $(HARDHAT)
 	cd hardhat_example/v3 && ../../.venv/bin/python -m integrations.hardhat mutate
 
 stubs: $(VENV)
-	tools/install-c-tools demo
+	tools/install-system-packages demo
 	cmake -S cmake_example -B build/cmake_example -G Ninja --log-level=WARNING
 	cmake --build build/cmake_example --target lib2_test
 	build/cmake_example/lib2_test
 
 test: $(VENV) $(TOOLS) $(HARDHAT)
-	tools/install-c-tools test
+	tools/install-system-packages test
 	command -v actionlint >/dev/null || tools/install-from-conda actionlint actionlint
 	.venv/bin/pytest -n auto
 
