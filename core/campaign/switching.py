@@ -18,6 +18,8 @@ def build_switched(runner: Runner, mutants: Sequence[Mutant], note: Callable[[st
         errors = runner.build_switched(list(placement.sources.values()))
         if not errors:
             return placement
+        if not placement.numbers:
+            return Placement()
         blamed = placement.blame(errors)
         if not blamed:
             note("The compiler does not say where the switched build fails; searching for the place")

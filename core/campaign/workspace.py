@@ -92,10 +92,10 @@ class Mirror:
         copy.unlink()
         copy.write_bytes(text.encode())
 
-    def reset(self, paths: Iterable[Path], origin: "Mirror", leave: Container[Path] = ()) -> None:
+    def reset(self, paths: Iterable[Path], origin: "Mirror", leave: Iterable[Path] = ()) -> None:
         """Undo every change under the real `paths` since this was cloned from `origin`."""
         for path in paths:
-            _restore(self.at(path), origin.at(path), leave)
+            _restore(str(self.at(path)), str(origin.at(path)), set(map(str, leave)))
 
 
 def _survey(paths: Iterable[Path], treatment: Callable[[Path], Treatment]) -> list[tuple[Path, int | None]]:
@@ -137,27 +137,28 @@ def _is_program(path: Path) -> bool:
     return path.parent.name == "bin" and path.is_file() and os.access(path, os.X_OK)
 
 
-def _restore(copy: Path, original: Path, leave: Container[Path]) -> None:
+def _restore(copy: str, original: str, leave: Container[str]) -> None:
+    """On strings, not Paths, which would triple the cost of a scan that follows every run."""
     now, then = _signature(copy), _signature(original)
     if now == then == "folder":
         for name in {*os.listdir(copy), *os.listdir(original)} - {"node_modules"}:  # noqa: PTH208
-            _restore(copy / name, original / name, leave)
+            _restore(f"{copy}/{name}", f"{original}/{name}", leave)
     elif now != then and copy not in leave:
         if now == "folder":
             shutil.rmtree(copy)
         else:
-            copy.unlink(missing_ok=True)
+            Path(copy).unlink(missing_ok=True)
         if then == "folder":
             shutil.copytree(original, copy, symlinks=True)
         elif then:
             shutil.copy2(original, copy, follow_symlinks=False)
 
 
-def _signature(path: Path) -> object:
+def _signature(path: str) -> object:
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISLNK(status.st_mode):
-        return path.readlink()
+        return Path(path).readlink()
     return "folder" if stat.S_ISDIR(status.st_mode) else (status.st_size, status.st_mtime_ns, status.st_mode)

@@ -24,21 +24,17 @@ def slot_for(node: Node, edited: Span) -> Slot | None:
     """The slot for an edit made in `node`, if it has one."""
     if node.kind == "ModifierInvocation" and node.parent:
         return _function(node.parent)
-    if node.role == "statements" and node.parent and not node.kind.startswith("Yul"):
-        is_local = node.kind in _SELF_CONTAINED and node.statement_span.holds(edited)
-        if not is_local:
-            # What a statement declares is seen to the end of its block, so copy that far.
-            end = node.parent.children("statements")[-1].statement_span.end
-            return (
-                None if _assigns_fixed_immutable(node.parent) else StatementSlot(Span(node.span.start, end))
-            )
     for current in node.lineage():
         parent = current.parent
-        if parent is None or current.kind.endswith("TypeName") or _is_constant(parent):
-            return None
+        if parent is None or _is_constant(parent) or current.kind.endswith("TypeName"):
+            break
         slot = _slot_at(current, parent)
-        if slot:
-            return slot if slot.span.holds(edited) else None
+        if slot and slot.span.holds(edited):
+            return slot
+        if current.role == "statements" and not _assigns_fixed_immutable(parent):
+            # What a statement declares is seen to the end of its block, so copy that far.
+            end = parent.children("statements")[-1].statement_span.end
+            return StatementSlot(Span(current.span.start, end))
     return None
 
 

@@ -68,7 +68,7 @@ class Cluster:
                         client.submit(remote.judge, shipped, chunk, flaky, pure=False, priority=-order)
                         for order, chunk in enumerate(chunks)
                     ]
-                    for task in as_completed(tasks):
+                    for task in as_completed(tasks, loop=client.loop):
                         answer: remote.Answer = task.result()
                         findings.tests = answer.tests
                         findings.flaky |= answer.flaky

@@ -86,7 +86,7 @@ class Footprints:
         gas_meters = [found for found in in_tests if found & _MEASURES_GAS]
         # The gas of a deployment depends on all of the contract's code.
         own_words: Iterable[set[str]] = (mentions.words_in(file).get(name, set()) for name in tests)
-        measures_deployment = any("new" in found for found in (*own_words, *gas_meters))
+        measures_deployment = bool(gas_meters) and any("new" in found for found in (*own_words, *gas_meters))
         return SolidityFootprint(
             files=files,
             routines=frozenset(routines),

@@ -16,7 +16,7 @@ from integrations.hardhat.project import HardhatProject
 from integrations.hardhat.units import Answer, Files
 
 _CANARY_SELECTOR = "0xb55e4303"  # of switch.CANARY_TEST
-_WARM_RUNS = 30  # then start afresh, as each run leaves some memory behind
+_WARM_RUNS = 40  # then start afresh, as each run leaves some memory behind
 
 
 def _test(

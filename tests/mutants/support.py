@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -28,6 +29,8 @@ interface Vm {
     function readFile(string calldata) external view returns (string memory);
     function exists(string calldata) external view returns (bool);
     function envUint(string calldata) external view returns (uint256);
+    function envString(string calldata) external view returns (string memory);
+    function deployCode(string calldata) external returns (address);
     function createSelectFork(string calldata) external returns (uint256);
     function expectRevert() external;
     function expectEmit() external;
@@ -114,6 +117,13 @@ def run(folder, words, expect=0, env=None):
 
 def mutate(folder, *words, tool="forge", **options):
     return run(folder, command("mutate", *words, tool=tool), **options)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def compilation(version=SOLC):

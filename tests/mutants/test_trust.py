@@ -5,13 +5,12 @@ import os
 import signal
 import subprocess
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
 
-from tests.mutants.support import ADDER, Outcome, command, digest, mutate, project, run
+from tests.mutants.support import ADDER, Outcome, command, digest, eventually, mutate, project, run
 
 BINARY = "--mutations", "binary-op"
 
@@ -132,13 +131,6 @@ def is_alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

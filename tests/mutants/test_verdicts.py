@@ -137,8 +137,10 @@ def test_mutants_of_whole_functions_blocks_and_assembly_are_switched(tmp_path):
                 uint rest = account.owed - n;
                 (bool ok,) = msg.sender.call{value: n}(note);
                 require(ok);
+                try this.check(n, rest) {} catch { revert(); }
                 assembly { let twice := add(rest, rest) left := shr(1, twice) }
             }
+            function check(uint, uint later) external pure { require(later == 7 || later == 0); }
             function owed() external view returns (uint) { return accounts[msg.sender].owed; }
         }"""
     tests = """
@@ -147,6 +149,7 @@ def test_mutants_of_whole_functions_blocks_and_assembly_are_switched(tmp_path):
         function test_take() public { require(code.take{value: 10}(3, "") == 7); }
         function test_stranger() public { vm.prank(address(7)); vm.expectRevert(); code.take(0, ""); }"""
     names = "remove-modifier,storage-to-memory,late-state-write,unchecked,assembly-opcode,assembly-delete"
+    names += ",swap-arguments-function"
     outcome = mutate(project(tmp_path, source, tests), "--mutations", names, "--verify", 20)
     assert not outcome.rebuilt
     found = Counter((m["mutatorName"].removesuffix("-mutation"), m["status"]) for m in outcome.mutants)
@@ -158,6 +161,7 @@ def test_mutants_of_whole_functions_blocks_and_assembly_are_switched(tmp_path):
         ("unchecked", "Survived"): 2,
         ("assembly-opcode", "Killed"): 3,
         ("assembly-delete", "Killed"): 1,
+        ("swap-arguments-function", "Killed"): 1,
     }
 
 
