@@ -2,9 +2,10 @@
 
 import re
 
-from core.campaign.verdict import UNDETECTED, Findings, Status
+from core.campaign.verdict import Findings, Status
 from core.grouping import grouped
 from core.report.diff import changed_lines
+from core.report.survivors import survivors
 from core.report.table import score_table
 
 _MAX_CHARACTERS = 60_000  # GitHub refuses a comment of more than 65,536
@@ -20,12 +21,11 @@ def markdown(findings: Findings) -> str:
     ]
     lines += (_row([_plain(row[0]), *row[1:]]) for row in rows)
     sections = [f"\n{_plain(str(test))} is flaky, so it kills nothing." for test in sorted(findings.flaky)]
-    for mutant, verdict in findings.verdicts.items():
-        if verdict.status in UNDETECTED:
-            diff = "\n".join(changed_lines(mutant))
-            fence = "`" * max(3, *(len(run) + 1 for run in ("", *re.findall("`+", diff))))
-            title = f"**{_plain(mutant.place)}** {verdict.status}, {mutant.operator}, `{mutant.id}`"
-            sections.append(f"\n{title}\n\n{fence}diff\n{diff}\n{fence}")
+    for mutant, remark in survivors(findings).items():
+        diff = "\n".join(changed_lines(mutant))
+        fence = "`" * max(3, *(len(run) + 1 for run in ("", *re.findall("`+", diff))))
+        details = filter(None, (findings.verdicts[mutant].status, mutant.operator, f"`{mutant.id}`", remark))
+        sections.append(f"\n**{_plain(mutant.place)}** {', '.join(details)}\n\n{fence}diff\n{diff}\n{fence}")
     ignored = (verdict for verdict in findings.verdicts.values() if verdict.status is Status.IGNORED)
     sections += (
         f"\n{len(same)} ignored: {_plain(why)}" for why, same in grouped(ignored, lambda v: v.reason).items()

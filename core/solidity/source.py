@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from core.errors import UnderstudyError
 
-COMMENT = rb"//[^\n]*|/\*.*?\*/"
+COMMENT = rb"//[^\r\n]*|/\*.*?\*/"
 STRING = rb'"(?:\\.|[^"\\\n])*"' + rb"|'(?:\\.|[^'\\\n])*'"
 _COMMENT_OR_STRING = re.compile(COMMENT + b"|" + STRING, re.DOTALL)
 _TOKEN = re.compile(rb"(?:" + COMMENT + rb")|(" + STRING + rb"|\w+|\+\+|--|\S)", re.DOTALL)

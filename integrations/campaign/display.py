@@ -16,6 +16,7 @@ from core.mutation.mutant import Mutant
 from core.report.diff import changed_lines
 from core.report.matrix import idle_and_redundant
 from core.report.mutation_json import About
+from core.report.survivors import survivors
 from core.report.table import score_table
 from core.solidity.solc import Solc
 from integrations import console
@@ -39,9 +40,8 @@ def listing(mutants: Sequence[Mutant]) -> None:
 
 
 def results(findings: Findings, about: About, report: Path) -> None:
-    for mutant, verdict in findings.verdicts.items():
-        if verdict.status in UNDETECTED:
-            _mutant(mutant, verdict)
+    for mutant, remark in survivors(findings).items():
+        _mutant(mutant, findings.verdicts[mutant], remark)
     heading, *rows = score_table(findings)
     table = Table(
         Column(heading[0], overflow="fold"),
@@ -125,8 +125,8 @@ def verification(rechecks: Sequence[Recheck]) -> None:
     console.out.print(f"Verified: all {len(rechecks)} verdicts equal the rebuild's{detail}")
 
 
-def _mutant(mutant: Mutant, verdict: Verdict) -> None:
-    details = f"  {mutant.operator}  {mutant.id}"
+def _mutant(mutant: Mutant, verdict: Verdict, remark: str = "") -> None:
+    details = f"  {mutant.operator}  {mutant.id}  {remark}".rstrip()
     console.out.print(
         Text.assemble((mutant.place, "bold"), "  ", (verdict.status, "yellow"), (details, "dim"))
     )

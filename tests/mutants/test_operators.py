@@ -93,6 +93,7 @@ CASES = {
         "s = a; t = b;": [],
         "require(p); f(a, b);": ["f(a, b); require(p);"],
         "require(p); s = a;": [],
+        'require(p, "p"); require(q, "q");': [],
         "require(s > 0); s = a;": ["s = a; require(s > 0);"],
     },
     "elim-delegate": {'to.delegatecall("");': ["to.call"]},

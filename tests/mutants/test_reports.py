@@ -139,3 +139,18 @@ def test_the_workflow_in_the_manual(tmp_path):
         ["actionlint", "-"], input=workflow, text=True, capture_output=True, cwd=tmp_path
     )
     assert checked.returncode == 0, checked.stdout
+
+
+def test_an_unchecked_event_is_one_gap(tmp_path):
+    source = """contract Code {
+        event E(uint a, uint b);
+        function seen(uint a, uint b) public { emit E(a, b); }
+        function unseen(uint a, uint b) public { emit E(b, a); }
+    }"""
+    tests = """
+        function test_seen() public { Code c = new Code(); vm.expectEmit(); emit Code.E(1, 1); c.seen(1, 1); }
+        function test_unseen() public { new Code().unseen(1, 2); }"""
+    outcome = mutate(project(tmp_path, source, tests))
+    assert [m["status"] for m in outcome.mutants].count("Survived") == 5
+    assert outcome.out.count("  Survived  ") == 2 + 1  # and the table's heading
+    assert "and 3 more in this event" in outcome.out

@@ -60,6 +60,8 @@ def swap_lines(node: Node) -> Iterator[Change]:
 
 def _order_matters(first: Node, second: Node) -> bool:
     one, other = Effects.of(first), Effects.of(second)
+    if _is_check(first) and _is_check(second) and not (one.written or other.written):
+        return False  # at most another of two errors comes first
     if _is_check(first) != _is_check(second):
         # A revert undoes the other statement, so a check matters only if it reads what that changes.
         check, rest = (first, other) if _is_check(first) else (second, one)
