@@ -13,3 +13,12 @@ thermostat_state thermostat_step(int target_celsius) {
     }
     return power > 0 ? THERMOSTAT_HEATING : THERMOSTAT_IDLE;
 }
+
+int thermostat_override(int percent) {
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (heater_set_power(percent) == 0) {
+            return 0;
+        }
+    }
+    return -1;
+}

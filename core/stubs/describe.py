@@ -7,13 +7,15 @@ from clang.cindex import Cursor, CursorKind, Type, TypeKind
 from core.stubs import libclang
 from core.stubs.libclang import has_kind
 from core.stubs.outline import Chunk, identifiers
-from core.stubs.symbols import Function, Parameter, Variable
+from core.stubs.symbols import C_ONLY_WORDS, Function, Parameter, Variable, declare
 
 _UNNAMED = re.compile(r"(?:(?:struct|union|enum) )?\((?:unnamed|anonymous)[^()]*? at .*?:\d+:\d+\)")
 _BOUND = re.compile(r"\[([^\]]*)\]")
 _ALIGNMENT = re.compile(r"_Alignas\(\d+\)|__attribute__\(\(aligned\(\d+\)\)\)")
 _LONGEST_COPIED_VALUE = 400
 _PROMOTED = (TypeKind.INT, TypeKind.UINT, TypeKind.DOUBLE)
+ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIABLEARRAY)
+FUNCTIONS = (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
 
 
 def unnamed_type(chunk: Chunk) -> str:
@@ -55,11 +57,13 @@ def describe(
         result=_spell(result, chunk),
         value_type=_spell(libclang.unqualified(result), chunk) if gives_value else "",
         variable=f"{name}_symbolic_" if f"{name}_symbolic" in taken else f"{name}_symbolic",
+        state=f"{name}_stub_" if f"{name}_stub" in taken else f"{name}_stub",
         assignable=not _has_const_member(result),
         parameters=tuple(
-            Parameter(
+            _parameter(
                 parameter.spelling or f"arg{index + 1}",
-                _spell(_passed_type(parameter.type, passed[index : index + 1]), chunk),
+                _passed_type(parameter.type, passed[index : index + 1]),
+                chunk,
             )
             for index, parameter in enumerate(cursor.get_arguments())
         ),
@@ -68,6 +72,49 @@ def describe(
         shadowed=name in re.findall(r"\(\s*(\w+)\s*\)\s*\(", chunk.head),
         inline=libclang.is_inline(cursor) and not cursor.is_definition(),
     )
+
+
+def is_va_list(of: Type) -> bool:
+    return bool(
+        re.search(
+            r"va_list$|__va_list_tag ?(\[1\]|\*)?$", f"{of.spelling}\n{of.get_canonical().spelling}", re.M
+        )
+    )
+
+
+def _parameter(name: str, of: Type, chunk: Chunk) -> Parameter:
+    written, canonical = _spell(of, chunk), of.get_canonical()
+    field = f"{name}_" if name in C_ONLY_WORDS else name
+    if is_va_list(of):
+        # It is dead once the call returns, so only a handler can read it.
+        return Parameter(name, written, field, "", written, name)
+    kept, address, target = _spell(libclang.unqualified(of), chunk), "", None
+    if has_kind(canonical, *ARRAYS):
+        target, address = canonical.element_type, name
+        # A typedef of an array hides its element, which may have no name.
+        kept = f"__typeof__(&(*({written} *)0)[0])"
+        if has_kind(of, *ARRAYS):
+            kept = _pointer_to(_spell(of.element_type, chunk))
+    elif has_kind(canonical, *FUNCTIONS):
+        kept, address = _pointer_to(written), name
+    elif has_kind(canonical, TypeKind.POINTER):
+        target = canonical.get_pointee()
+    is_output = bool(
+        target is not None
+        and not has_kind(target, *FUNCTIONS)
+        and not target.is_const_qualified()
+        and not canonical.spelling.startswith("const ") * has_kind(canonical, *ARRAYS)
+    )
+    is_c_only = re.search(r"\[[^\]]*[^\d\]]", kept) or identifiers(kept) & C_ONLY_WORDS - {"_Bool"}
+    if is_c_only and target is not None and not has_kind(target, *FUNCTIONS):
+        # Neither a struct nor C++ can hold a pointer to an array of variable length.
+        return Parameter(name, written, field, "void *", "void *", f"UTBOT_UNTYPED({name})", name, is_output)
+    kept = re.sub(r"\brestrict\b", "__restrict", kept)
+    return Parameter(name, written, field, kept, kept, name, address, is_output)
+
+
+def _pointer_to(type_name: str) -> str:
+    return declare(type_name, "(*)" if type_name.endswith(("]", ")")) else "*")
 
 
 def _passed_type(written: Type, passed: list[Type]) -> Type:

@@ -14,7 +14,7 @@ from core.stubs.outline import BRANCHES, OPENERS, Chunk, identifiers
 from core.stubs.roster import Entry, Variant
 from core.stubs.source import INCLUDED_NAME, Source
 
-FORMAT = 1
+FORMAT = 2
 _RECORD = re.compile(
     r"^/\* stub (\S+) (\d+) (\w+) (\w+) ([\w,]+)( guarded)?(?: (default|other))? \*/\n((?:.+\n)*)", re.M
 )
@@ -24,6 +24,8 @@ _TEMPLATE = """\
  */
 #ifndef {guard}
 #define {guard}
+
+#include "{support}"
 
 /* The stub leaves unused what the source used. */
 #pragma GCC diagnostic push
@@ -113,7 +115,10 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     guard = f"UTBOT_{re.sub('[^A-Z0-9]+', '_', stub.header.name.upper())}_{digest(name)[:6].upper()}"
     label = layout.label(source.unit.source).replace("*", "?").replace("\n", "?")
     for_cpp = "#include <stdbool.h>\n" if "_Bool" in body else ""
-    return _TEMPLATE.format(for_cpp=for_cpp, format=FORMAT, source=label, guard=guard, body=body)
+    support = os.path.relpath(layout.stubs / "utbot.h", stub.header.parent)
+    return _TEMPLATE.format(
+        support=support, for_cpp=for_cpp, format=FORMAT, source=label, guard=guard, body=body
+    )
 
 
 def _record(entry: Entry) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
+from core.stubs.managed import OWNER_LINE, with_first_line
 from core.stubs.outline import Chunk, outline
 from core.stubs.roster import Entry, Roster
 
@@ -18,6 +19,7 @@ _PREAMBLE = """\
 #ifdef KLEE_MODE
 extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
 #endif
+{owner}
 #include "{header}"
 """
 HELPERS = "(helpers)"
@@ -72,7 +74,7 @@ class Shelf:
 
 
 def new_stub(files: StubFiles) -> str:
-    return _PREAMBLE.format(stamp=time.time_ns(), header=files.header.name)
+    return _PREAMBLE.format(stamp=time.time_ns(), owner=OWNER_LINE, header=files.header.name)
 
 
 def as_c89(text: str) -> str:
@@ -106,15 +108,16 @@ class _Merge:
         self.symbols: set[str] = set()
         found = outline(self.data)
         fault = found.fault
-        if not fault and not any(
-            files.header.name in c.text for c in found.chunks if c.directive == "include"
-        ):
+        includes = [c for c in found.chunks if c.directive == "include" and files.header.name in c.text]
+        if not fault and not includes:
             fault = f'1: it does not include "{files.header.name}"'
         if fault:
             raise UnderstudyError(
                 f"{files.code}:{fault}",
                 "The stub was left as it is. Repair it, or delete it to start afresh.",
             )
+        if not any(c.directive == "define" and c.name == OWNER_LINE.split()[1] for c in found.chunks):
+            self.replacements[includes[0]] = f"{OWNER_LINE}{self.newline}{includes[0].text}"
         self.chunks: dict[str, list[Chunk]] = defaultdict(list)
         for chunk in found.chunks:
             if not chunk.directive:
@@ -159,7 +162,7 @@ class _Merge:
             chunks = self._find(entry, name)
             wanted = Chunk(0, 0, definitions[name].replace("\n", self.newline), ())
             if not chunks:
-                missing.append(self.shelf.take(wanted) or wanted.text)
+                missing.append(self._restored(wanted))
             # Under a person's own #if there may be several definitions, but only one to a branch.
             chosen = {c.conditions: c for c in sorted(chunks, key=lambda c: _same_signature(c, wanted))}
             for chunk in chunks:
@@ -180,11 +183,14 @@ class _Merge:
             return chunk.text
         edited = self._is_edited(entry, chunk)
         if _same_signature(chunk, wanted):
-            return chunk.text if edited else wanted.text
-        text = self.shelf.take(wanted) or wanted.text
+            return with_first_line(chunk.text, wanted, self.newline) if edited else wanted.text
+        text = self._restored(wanted)
         if edited:
             self.shelf.put(chunk.name, chunk.text)
         return text
+
+    def _restored(self, wanted: Chunk) -> str:
+        return with_first_line(self.shelf.take(wanted) or wanted.text, wanted, self.newline)
 
     def _is_edited(self, entry: Entry, chunk: Chunk) -> bool:
         return entry.key not in self.before or fingerprint(chunk.text) not in self.before[entry.key].pristine

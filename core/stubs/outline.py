@@ -37,6 +37,23 @@ def without_comments(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(lambda match: match[1] or " ", text)
 
 
+def blanked(text: str) -> str:
+    """The text with spaces for its comments and literals, so that offsets still hold."""
+    return _COMMENT_OR_LITERAL.sub(lambda match: " " * len(match[0]), text)
+
+
+def body_start(definition: str) -> int:
+    """The offset just inside the brace that opens a function's body, or 0."""
+    text, opened = blanked(definition), []
+    for brace in re.finditer(r"[{}]", text):
+        if brace[0] == "{":
+            opened.append(brace.end())
+        elif opened and (start := opened.pop()) and brace.end() == len(text):
+            # Branches of an #if may each open a brace. Then the first of all is the body's.
+            return opened[0] if opened else start
+    return text.find("{") + 1
+
+
 def identifiers(text: str) -> set[str]:
     return set(re.findall(r"\b[^\W\d]\w*", _COMMENT_OR_LITERAL.sub(" ", text)))
 

@@ -3,14 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from core.stubs.managed import first_line
 from core.stubs.outline import identifiers
-from core.stubs.symbols import Function, Variable, declare
+from core.stubs.recording import c_declarations
+from core.stubs.symbols import C_ONLY_WORDS, Function, Variable, declare
 
-_C_ONLY_WORDS = {
-    *("restrict", "static", "_Atomic", "_Bool", "new", "delete", "class", "this", "template", "namespace"),
-    *("private", "public", "protected", "virtual", "operator", "friend", "try", "catch", "throw", "using"),
-    *("typename", "export", "explicit", "mutable", "and", "or", "xor", "not"),
-}
 _KLEE_BLOCK = """\
 #ifdef KLEE_MODE
     static int firstTimeCall = 1;
@@ -54,15 +51,15 @@ def render(symbol: Function | Variable) -> Rendered:
                 f"{weak}{head} {{\n    __builtin_memcpy(&{variable}, &value, sizeof({variable}));\n}}"
             )
             declarations.append(f"{head};")
-    definitions[symbol.name] = f"{weak}{symbol.signature} {{\n{_body(symbol, variable)}}}"
-    return Rendered(definitions, declarations + _prototype(symbol))
+    body = f"{first_line(symbol.name)}\n{_body(symbol, variable)}"
+    definitions[symbol.name] = f"{weak}{symbol.signature} {{\n{body}}}"
+    return Rendered(definitions, declarations + _prototype(symbol) + c_declarations(symbol))
 
 
 def _body(function: Function, variable: str) -> str:
-    unused = "".join(f"    (void){parameter.name};\n" for parameter in function.parameters)
     if function.value_type:
-        return f"{_KLEE_BLOCK.format(variable)}{unused}    return {variable};\n"
-    return unused if function.returns else f"{unused}    __builtin_abort();\n"
+        return f"{_KLEE_BLOCK.format(variable)}    return {variable};\n"
+    return "" if function.returns else "    __builtin_abort();\n"
 
 
 def _prototype(symbol: Function | Variable) -> list[str]:
@@ -74,6 +71,6 @@ def _prototype(symbol: Function | Variable) -> list[str]:
     else:
         line = line if symbol.returns else f"__attribute__((noreturn)) {line}"
         variable_length = bool(re.search(r"\[[^\]]*[^\d\]]", line))
-    if variable_length or identifiers(line) & _C_ONLY_WORDS:
+    if variable_length or identifiers(line) & C_ONLY_WORDS:
         return ["#ifndef __cplusplus", f"{line};", "#endif"]
     return [f"{line};"]

@@ -20,6 +20,7 @@ from core.stubs.outline import Chunk, identifiers, outline
 from core.stubs.symbols import Function, Variable
 
 INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
+_SUFFIX = re.compile(rb"_s(?:ymbolic|tub)\b")
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
 
 
@@ -53,8 +54,8 @@ def _modified(file: str) -> int:
 def _symbolic_names(file: str, _version: int) -> set[str]:
     """The project's own names that a stub's variable might collide with."""
     data = Path(file).read_bytes()
-    words = identifiers(decode(data)) if b"_symbolic" in data and not file.endswith("_stub.h") else set()
-    return {word for word in words if word.endswith("_symbolic")}
+    words = identifiers(decode(data)) if _SUFFIX.search(data) and not file.endswith("_stub.h") else set()
+    return {word for word in words if word.endswith(("_symbolic", "_stub"))}
 
 
 class _Reader:

@@ -7,6 +7,12 @@ from core.stubs.outline import OPERATOR_CALL
 
 _BEFORE_NAME = re.compile(rf"(?:{OPERATOR_CALL}|\((?=\*)|[^()\[])*")
 
+C_ONLY_WORDS = {
+    *("restrict", "static", "_Atomic", "_Bool", "new", "delete", "class", "this", "template", "namespace"),
+    *("private", "public", "protected", "virtual", "operator", "friend", "try", "catch", "throw", "using"),
+    *("typename", "export", "explicit", "mutable", "and", "or", "xor", "not"),
+}
+
 
 def declare(type_name: str, declarator: str) -> str:
     """Put a name into a type: `int (*)[3]` and `row` give `int (*row)[3]`."""
@@ -20,6 +26,15 @@ def declare(type_name: str, declarator: str) -> str:
 class Parameter:
     name: str
     type: str
+    # Its name and type in the history of calls. With no type, it is not recorded.
+    field: str
+    kept: str
+    # Its type in a handler, and the expression that passes it on.
+    passed: str
+    argument: str
+    # The pointer to record, where that is not a plain copy.
+    address: str = ""
+    is_output: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +66,8 @@ class Function(Symbol):
     value_type: str
     # Holds the value that the stub returns.
     variable: str
+    # Holds its calls and its script.
+    state: str
     assignable: bool
     parameters: tuple[Parameter, ...]
     variadic: bool

@@ -11,6 +11,7 @@ from core.stubs.cache import Contents, load_records
 from core.stubs.commands import Unit
 from core.stubs.layout import GENERATED, Layout, StubFiles
 from core.stubs.outcome import Outcome
+from core.stubs.support import stale_support
 
 # Takes the number of stale stubs; gives a context whose value takes how many are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
@@ -55,6 +56,11 @@ def sync(
                 for done, outcome in enumerate(update_all(stale, layout, contents, check, jobs), 1):
                     outcomes.append(outcome)
                     advance(done)
+        for path, text in stale_support(layout).items():
+            if not check:
+                files.write(path, text)
+            elif all(outcome.status == "unchanged" for outcome in outcomes):
+                outcomes.append(Outcome(path, StubFiles(path), "updated"))
         if prune:
             outcomes += _retire_orphans(layout, set(groups), check)
     return sorted(outcomes, key=lambda outcome: str(outcome.stub.code))

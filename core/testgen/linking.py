@@ -12,6 +12,7 @@ from core.testgen import outside
 from core.testgen.reading import Source
 
 RUNTIME = Path(__file__).parent / "runtime"
+LONGEST_SEQUENCE = 4
 # Tests call into the code from one thread, and put all of its variables back between tests.
 _RESETTABLE = "-fno-common", "-fdata-sections", "-ffunction-sections", "-D__thread=", "-D_Thread_local="
 _SECTION = r"\.(?:text|bss|rodata|data(?:\.rel)?(?:\.ro)?(?:\.local)?)\."
@@ -52,7 +53,7 @@ def link_name(symbol: str, *, is_static: bool = False) -> str:
     """The project's names get a prefix, so that they never meet those of libc or GoogleTest."""
     if is_static:
         return f"utbot_c_utbot_static_{symbol}"
-    return symbol if re.search(r"_symbolic_?$", symbol) else f"utbot_c_{symbol}"
+    return symbol if re.search(r"_symbolic_?(_sequence(_length)?)?$", symbol) else f"utbot_c_{symbol}"
 
 
 def _guarded(job: Job) -> Job:
@@ -118,7 +119,14 @@ class Linker:
         return objects[0]
 
     def _compile(self, providers: list[Provider], flavour: Flavour) -> list[Path]:
-        common = *_RESETTABLE, "-w", "-fPIE", "-U_FORTIFY_SOURCE", f"-fmacro-prefix-map={self.root}/="
+        common: tuple[str, ...] = (
+            *_RESETTABLE,
+            "-w",
+            "-fPIE",
+            "-U_FORTIFY_SOURCE",
+            f"-fmacro-prefix-map={self.root}/=",
+        )
+        common += (f"-DUTBOT_GENERATED_TEST={LONGEST_SEQUENCE}",)
         jobs = [_guarded(flavour(provider.job)) for provider in providers]
         return self.workshop.compile([replace(job, flags=(*job.flags, *common)) for job in jobs])
 

@@ -6,6 +6,7 @@ from core.stubs import files
 from core.stubs.commands import Unit
 from core.stubs.objects import STRONG, WEAK, Job, Workshop, real_job, stub_job
 from core.stubs.outcome import Outcome
+from core.stubs.recording import STATE_PREFIX
 from core.stubs.render import owned_names
 from integrations.stubs.cmake_plan import Cast
 
@@ -28,7 +29,7 @@ def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, 
         record = outcome.records[unit.identity]
         hidden = {name for name in record.names if name in real_symbols or not use_stubs}
         for name in record.names:
-            hidden |= stub_symbols.intersection(owned_names(name))
+            hidden |= stub_symbols.intersection([*owned_names(name), f"{STATE_PREFIX}{name}"])
         return stub_job(unit, outcome.stub.code, record.selectors, hidden - {"main"})
 
     stubs = workshop.compile([job(unit, set()) for unit in cast.stubbed])
@@ -41,7 +42,7 @@ def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, 
     forced += [stub for stub, names in workshop.symbols(certain, STRONG).items() if names & defaults]
     # It takes the first member that defines a symbol, so stubs with weak defaults go last.
     weak = workshop.symbols(stubs, WEAK)
-    members = dict.fromkeys(real + sorted(stubs, key=lambda stub: bool(weak[stub])))
+    members = dict.fromkeys(real + sorted(stubs, key=lambda stub: bool(weak[stub] - {"utbot_shared"})))
     files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
     workshop.archive([member for member in members if member not in forced], folder / "libstubs.a")
 

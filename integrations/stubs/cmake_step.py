@@ -12,6 +12,7 @@ from core.stubs.layout import Layout
 from core.stubs.objects import Workshop
 from core.stubs.outcome import Outcome
 from core.stubs.outline import identifiers
+from core.stubs.support import RUNTIME
 from core.stubs.sync import sync
 from integrations import console
 from integrations.stubs import report
@@ -38,6 +39,7 @@ def build_archive(plan_file: Path) -> None:
     _write_test_headers(outcomes, [*cast.stubbed, *cast.headers], layout.stubs, folder)
 
     read = {path for outcome in outcomes for record in outcome.records.values() for path in record.inputs}
+    read |= {str(layout.stubs / path.name) for path in RUNTIME.iterdir()}
     write_stamp(folder, read | workshop.inputs)
 
 
@@ -54,7 +56,9 @@ def write_stamp(folder: Path, read: set[str]) -> None:
 def _write_test_headers(outcomes: list[Outcome], units: list[Unit], stubs: Path, folder: Path) -> None:
     """Lets the test include a stub's header by path or bare name, and see it as the stub does."""
     names = Counter(outcome.stub.header.name for outcome in outcomes)
-    shortcuts = {}
+    shortcuts = {
+        folder / "include" / path.name: f'#include "{stubs / path.name}"\n' for path in RUNTIME.iterdir()
+    }
     for outcome in outcomes:
         header = outcome.stub.header
         text = _shortcut(header, [unit for unit in units if unit.source == outcome.source])

@@ -67,7 +67,11 @@ class Project:
     def symbols(self, source, flags=(), compiler="gcc"):
         self.run(compiler, *flags, "-c", source, "-o", "object.o")
         rows = map(str.split, self.run("nm", "-gP", "--defined-only", "object.o").splitlines())
-        return {f"{name} (weak)" if kind in "VW" else name for name, kind, *_ in rows}
+        return {
+            f"{name} (weak)" if kind in "VW" else name
+            for name, kind, *_ in rows
+            if not name.startswith("utbot_")
+        }
 
     def assert_stands_in(self, source="a.c", flags=(), build="build", compilers=("gcc", "clang")):
         """The stub compiles without warnings, and defines what the source does and nothing more."""

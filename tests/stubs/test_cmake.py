@@ -358,5 +358,5 @@ def test_the_example_passes_and_its_stubs_are_current(project):
     project.run("cmake", "-B", "out", "-G", "Ninja", f"-DUTBotStubs_DIR={package}")
     output = project.build("lib2_test", "utbot.lib2.thermostat_test")
     assert "updated" not in output and "created" not in output
-    assert "[  PASSED  ] 4 tests" in project.run("out/lib2_test")
+    assert "[  PASSED  ] 6 tests" in project.run("out/lib2_test")
     assert "0 tests failed out of 2" in project.run("ctest", "--test-dir", "out")

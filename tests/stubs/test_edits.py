@@ -26,7 +26,7 @@ def test_a_new_function_is_added_and_nothing_else_moves(edited):
     before = edited.read(STUB)
     edited.write({"a.c": "void h(void) {}\n" + G + F})
     edited.assert_stands_in()
-    assert edited.read(STUB) == before + "\nvoid h(void) {\n}\n"
+    assert edited.read(STUB) == before + "\nvoid h(void) {\n    UTBOT_STUB(h);\n}\n"
 
 
 def test_a_changed_signature_rewrites_that_function_alone(edited):
@@ -81,7 +81,7 @@ def test_a_file_that_is_not_a_stub_is_left_alone(project):
 
 
 def test_a_newer_format_is_refused(edited):
-    edited.edit(HEADER, "format 1", "format 2")
+    edited.edit(HEADER, "format 2", "format 3")
     assert "newer" in edited.sync().error
 
 
@@ -90,7 +90,7 @@ def test_a_fresh_clone_is_unchanged_and_keeps_its_edits(edited, new_project, con
     edited.run("git", "init", "-q")
     edited.run("git", "add", "a.c", "tests")
     names = edited.run("git", "ls-files").split()
-    assert names == ["a.c", STUB, HEADER]
+    assert [name for name in names if "/utbot" not in name] == ["a.c", STUB, HEADER]
     clone = new_project()
     clone.write({name: convert(edited.read(name)).encode() for name in names})
     assert clone.sync(check=True).status == "unchanged"

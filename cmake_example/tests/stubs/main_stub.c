@@ -4,10 +4,12 @@
 #ifdef KLEE_MODE
 extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
 #endif
+#define UTBOT_STUB_FILE
 #include "main_stub.h"
 
 int main_symbolic;
 int main(void) {
+    UTBOT_STUB(main);
 #ifdef KLEE_MODE
     static int firstTimeCall = 1;
     if (firstTimeCall == 1) {

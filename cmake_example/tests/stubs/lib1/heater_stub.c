@@ -4,10 +4,12 @@
 #ifdef KLEE_MODE
 extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
 #endif
+#define UTBOT_STUB_FILE
 #include "heater_stub.h"
 
 int heater_set_power_symbolic;
 int heater_set_power(int percent) {
+    UTBOT_STUB(heater_set_power);
 #ifdef KLEE_MODE
     static int firstTimeCall = 1;
     if (firstTimeCall == 1) {

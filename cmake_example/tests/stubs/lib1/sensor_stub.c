@@ -4,10 +4,12 @@
 #ifdef KLEE_MODE
 extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
 #endif
+#define UTBOT_STUB_FILE
 #include "sensor_stub.h"
 
 reading sensor_read_symbolic;
 reading sensor_read(void) {
+    UTBOT_STUB(sensor_read);
 #ifdef KLEE_MODE
     static int firstTimeCall = 1;
     if (firstTimeCall == 1) {

@@ -4,10 +4,12 @@
 #ifdef KLEE_MODE
 extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
 #endif
+#define UTBOT_STUB_FILE
 #include "thermostat_stub.h"
 
 thermostat_state thermostat_step_symbolic;
 thermostat_state thermostat_step(int target_celsius) {
+    UTBOT_STUB(thermostat_step);
 #ifdef KLEE_MODE
     static int firstTimeCall = 1;
     if (firstTimeCall == 1) {
@@ -15,6 +17,18 @@ thermostat_state thermostat_step(int target_celsius) {
         klee_make_symbolic(&thermostat_step_symbolic, sizeof(thermostat_step_symbolic), "thermostat_step_symbolic");
     }
 #endif
-    (void)target_celsius;
     return thermostat_step_symbolic;
+}
+
+int thermostat_override_symbolic;
+int thermostat_override(int percent) {
+    UTBOT_STUB(thermostat_override);
+#ifdef KLEE_MODE
+    static int firstTimeCall = 1;
+    if (firstTimeCall == 1) {
+        firstTimeCall = 0;
+        klee_make_symbolic(&thermostat_override_symbolic, sizeof(thermostat_override_symbolic), "thermostat_override_symbolic");
+    }
+#endif
+    return thermostat_override_symbolic;
 }
