@@ -64,7 +64,7 @@ class Campaign:
         self._has_mutants = False
         self._judge = cache(self._choose_judge)
         self._fingerprint = cache(runner.fingerprint)
-        self.fingerprints = cache(self._fingerprints)
+        self._loading = cache(self._tests_that_load)
 
     def run(self, choose: Choose, *, needs_build: bool) -> None:
         if self._store.recall_suite(self.findings):
@@ -182,19 +182,17 @@ class Campaign:
         selector = Selector(reaches, self._placement.probes)
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
 
-    def _fingerprints(self, path: str) -> Fingerprints:
-        tests: Iterator[TestId] = (
-            t for t in self._baseline.passed if path in self._runner.footprint(t).files
-        )
-        return {test: self._fingerprint(test) for test in tests}
+    def fingerprints(self, path: str) -> Fingerprints:
+        return {
+            test: self._fingerprint(test) for test in self._loading(path) if test not in self._baseline.flaky
+        }
+
+    def _tests_that_load(self, path: str) -> list[TestId]:
+        return [test for test in self._baseline.passed if path in self._runner.footprint(test).files]
 
     def _record(self, mutant: Mutant, verdict: Verdict) -> None:
-        flaky = self._baseline.flaky
         verdict = self.findings.verdicts[mutant] = verdict.redacted(self._options.redact)
-        fingerprints = self.fingerprints(mutant.source.path)
-        self._store.remember(
-            mutant, verdict, {test: found for test, found in fingerprints.items() if test not in flaky}
-        )
+        self._store.remember(mutant, verdict, self.fingerprints(mutant.source.path))
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

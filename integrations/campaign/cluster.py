@@ -6,6 +6,7 @@ import re
 import tarfile
 import time
 import uuid
+import warnings
 from pathlib import Path
 
 from core.campaign.campaign import spread_out
@@ -50,7 +51,8 @@ class Cluster:
             client = Client(self._settings.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UnderstudyError(f"cannot reach the scheduler: {error}", "Check --scheduler.") from error
-        with client, console.progress("Testing mutants", total) as show:
+        with client, console.progress("Testing mutants", total) as show, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
             # As a task's result, it is made again if the workers that hold it are lost.
             shipped = client.submit(remote.Job.unpickled, job.pickled(), key=f"understudy-{job.key}")
             by_id = {mutant.id: mutant for mutant in findings.pending}
