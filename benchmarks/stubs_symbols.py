@@ -1,4 +1,4 @@
-"""Checks that every stub of a built project compiles silently and defines its real object's symbols.
+"""Checks that every C stub of a built project compiles silently and defines its real object's symbols.
 
 Usage: python benchmarks/stubs_symbols.py BUILD_DIR [OTHER_COMPILER]
 """
@@ -23,7 +23,7 @@ def symbols(path: Path) -> set[str]:
 
 
 def main(build: Path, scratch: Path, compiler: list[str]) -> int:
-    found = project.find([], build, None, scratch / "stubs", "cc")
+    found = project.find([], build, None, scratch / "stubs", "cc").c_only
     outcomes = {outcome.source: outcome for outcome in sync(found.units, found.layout)}
 
     def fault(unit: Unit) -> str:

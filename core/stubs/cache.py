@@ -14,7 +14,7 @@ from core.stubs.commands import Unit
 from core.stubs.layout import Layout, StubFiles
 
 _ENGINE = sorted(map(str, Path(__file__).parent.glob("*.py")))
-_INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH")
+_INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 
 class Contents(dict[str, str]):
@@ -25,7 +25,11 @@ class Contents(dict[str, str]):
         with suppress(OSError):
             if path.endswith("/"):
                 self[path] = " ".join(
-                    sorted(entry.name for entry in os.scandir(path) if entry.name.endswith(".h"))
+                    sorted(
+                        entry.name
+                        for entry in os.scandir(path)
+                        if entry.name.endswith((".h", ".hpp", ".hh", ".hxx"))
+                    )
                 )
             else:
                 self[path] = hashlib.sha1(Path(path).read_bytes(), usedforsecurity=False).hexdigest()
@@ -59,6 +63,7 @@ class Record:
     stub_digest: str
     claims: list[str]
     selectors: list[str]
+    unstubbed: list[str]
 
     @property
     def names(self) -> list[str]:

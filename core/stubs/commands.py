@@ -13,6 +13,7 @@ from pathlib import Path
 from core.errors import UnderstudyError
 from core.stubs import files
 
+CPP_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".C"}
 _LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache"}
 _FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 _PREPROCESSOR_FLAGS = (*_FOLDER_FLAGS, "-include", "-imacros", "-D", "-U")
@@ -70,6 +71,14 @@ class Unit:
     @property
     def is_header(self) -> bool:
         return self.source.suffix == ".h"
+
+    @property
+    def is_cpp(self) -> bool:
+        return self.source.suffix in CPP_SUFFIXES
+
+    @property
+    def language(self) -> str:
+        return "c++" if self.is_cpp else "c"
 
     @cached_property
     def identity(self) -> str:

@@ -23,12 +23,27 @@ def unnamed_type(chunk: Chunk) -> str:
     return f"{Chunk(0, 0, chunk.code.partition('=')[0].rpartition('}')[2].split(',')[0], ()).name}_stub_type"
 
 
+def written_attributes(cursor: Cursor) -> str:
+    return f"{libclang.with_attributes(cursor)}\n{libclang.with_attributes(cursor.canonical)}"
+
+
+def is_weak(attributes: str) -> bool:
+    return bool(re.search(r"\(\((?:__)?weak(?:__)?\)\)|::weak\]", attributes))
+
+
+def never_returns(function: Cursor) -> bool:
+    marks = r"\b_Noreturn\b|\[\[(?:\w+::)?_*noreturn|\(\(noreturn\)\)$"
+    return bool(
+        re.search(marks, f"{written_attributes(function)}\n{function.type.get_canonical().spelling}", re.M)
+    )
+
+
 def describe(
     cursor: Cursor, chunk: Chunk, declared: bool, taken: set[str], weak: bool
 ) -> Function | Variable:
     name = cursor.spelling
-    attributes = f"{libclang.with_attributes(cursor)}\n{libclang.with_attributes(cursor.canonical)}"
-    weak = weak or bool(re.search(r"\(\((?:__)?weak(?:__)?\)\)|::weak\]", attributes))
+    attributes = written_attributes(cursor)
+    weak = weak or is_weak(attributes)
     label = cursor.mangled_name if "asm(" in attributes else ""
     if has_kind(cursor, CursorKind.VAR_DECL):
         return Variable(
@@ -42,10 +57,7 @@ def describe(
             value=_literal_value(chunk, name),
         )
     result, signature = cursor.result_type, cursor.type.get_canonical()
-    returns = not (
-        re.search(r"\b_Noreturn\b|\[\[(?:\w+::)?_*noreturn|\(\(noreturn\)\)$", attributes, re.M)
-        or signature.spelling.endswith("((noreturn))")
-    )
+    returns = not never_returns(cursor)
     gives_value = returns and not has_kind(result.get_canonical(), TypeKind.VOID)
     prototyped = has_kind(signature, TypeKind.FUNCTIONPROTO)
     passed = list(signature.argument_types()) if prototyped else []
@@ -58,7 +70,7 @@ def describe(
         value_type=_spell(libclang.unqualified(result), chunk) if gives_value else "",
         variable=f"{name}_symbolic_" if f"{name}_symbolic" in taken else f"{name}_symbolic",
         state=f"{name}_stub_" if f"{name}_stub" in taken else f"{name}_stub",
-        assignable=not _has_const_member(result),
+        assignable=not has_const_member(result),
         parameters=tuple(
             _parameter(
                 parameter.spelling or f"arg{index + 1}",
@@ -147,16 +159,21 @@ def _with_written_bounds(type_name: str, chunk: Chunk, name: str) -> str:
 
 def _literal_value(chunk: Chunk, name: str) -> str:
     """The real initial value, where it is short and names nothing."""
-    value = chunk.code.partition("=")[2].rstrip("; \t\n").strip()
-    plain = chunk.name == name and "," not in chunk.head and not identifiers(value) and "#" not in value
+    is_alone = chunk.name == name and "," not in chunk.head
+    return literal_or_nothing(chunk.code.partition("=")[2]) if is_alone else ""
+
+
+def literal_or_nothing(value: str) -> str:
+    value = value.rstrip("; \t\n").strip()
+    plain = not identifiers(value) and "#" not in value
     return value if plain and len(value) <= _LONGEST_COPIED_VALUE else ""
 
 
-def _has_const_member(of: Type) -> bool:
+def has_const_member(of: Type) -> bool:
     of = of.get_canonical()
     if has_kind(of, TypeKind.CONSTANTARRAY):
-        return _has_const_member(of.element_type)
+        return has_const_member(of.element_type)
     return has_kind(of, TypeKind.RECORD) and any(
-        field.type.get_canonical().is_const_qualified() or _has_const_member(field.type)
+        field.type.get_canonical().is_const_qualified() or has_const_member(field.type)
         for field in of.get_fields()
     )

@@ -51,7 +51,7 @@ def parse(unit: Unit) -> Parsed:
     arguments += [
         *toolchain.arguments,
         "-x",
-        "c",
+        unit.language,
         "-Wno-everything",
         "-ferror-limit=0",
         "-fno-spell-checking",
@@ -79,7 +79,7 @@ def _judge_errors(unit: Unit, parsed: Parsed) -> None:
         return
     installed = toolchain_of(unit).installed
     if installed:
-        command = [*unit.flags.command, "-w", "-fsyntax-only", "-x", "c", str(unit.source)]
+        command = [*unit.flags.command, "-w", "-fsyntax-only", "-x", unit.language, str(unit.source)]
         verdict = process.run(
             [word for word in command if "coverage" not in word.split("-")], cwd=unit.directory
         )

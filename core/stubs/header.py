@@ -19,7 +19,7 @@ _RECORD = re.compile(
     r"^/\* stub (\S+) (\d+) (\w+) (\w+) ([\w,]+)( guarded)?(?: (default|other))? \*/\n((?:.+\n)*)", re.M
 )
 _TEMPLATE = """\
-/* Understudy stub header, format {format}. Each sync rewrites it: edit the .c file instead.
+/* Understudy stub header, format {format}. Each sync rewrites it: edit the {suffix} file instead.
  * Source: {source}
  */
 #ifndef {guard}
@@ -32,6 +32,14 @@ _TEMPLATE = """\
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+{body}
+#pragma GCC diagnostic pop
+
+#include <stddef.h> /* NULL */
+
+#endif
+"""
+_C_BODY = """\
 #ifdef __cplusplus
 {for_cpp}extern "C" {{
 #endif
@@ -40,13 +48,7 @@ _TEMPLATE = """\
 
 #ifdef __cplusplus
 }}
-#endif
-#pragma GCC diagnostic pop
-
-#include <stddef.h> /* NULL */
-
-#endif
-"""
+#endif"""
 
 
 def normalised(text: str) -> str:
@@ -87,6 +89,9 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     if source.unit.is_header:
         copied = {}
         lines = [f'#include "{_spelling(source.unit.source, stub, layout) or source.unit.source.name}"']
+    elif stub.is_cpp:
+        copied = {c: _relocate(text, source.folders[c], stub, layout) for c, text in source.copies.items()}
+        copied, lines = copied | _macros(source, copied, records), []
     else:
         copied, lines = _copied_text(source, records, previous, stub, layout), []
     covered = range(0)
@@ -115,9 +120,10 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     guard = f"UTBOT_{re.sub('[^A-Z0-9]+', '_', stub.header.name.upper())}_{digest(name)[:6].upper()}"
     label = layout.label(source.unit.source).replace("*", "?").replace("\n", "?")
     for_cpp = "#include <stdbool.h>\n" if "_Bool" in body else ""
-    support = os.path.relpath(layout.stubs / "utbot.h", stub.header.parent)
+    support = os.path.relpath(layout.stubs / f"utbot{stub.header.suffix}", stub.header.parent)
+    body = f"\n{body}\n" if stub.is_cpp else _C_BODY.format(for_cpp=for_cpp, body=body)
     return _TEMPLATE.format(
-        support=support, for_cpp=for_cpp, format=FORMAT, source=label, guard=guard, body=body
+        support=support, suffix=stub.code.suffix, format=FORMAT, source=label, guard=guard, body=body
     )
 
 

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.stubs.commands import CPP_SUFFIXES
+
 GENERATED = "_generated"
 
 
@@ -12,12 +14,16 @@ class StubFiles:
     code: Path
 
     @property
+    def is_cpp(self) -> bool:
+        return self.code.suffix == ".cpp"
+
+    @property
     def header(self) -> Path:
-        return self.code.with_suffix(".h")
+        return self.code.with_suffix(".hpp" if self.is_cpp else ".h")
 
     @property
     def saved(self) -> Path:
-        return self.code.with_suffix(".c.saved")
+        return self.code.with_suffix(f"{self.code.suffix}.saved")
 
 
 @dataclass(frozen=True)
@@ -47,4 +53,5 @@ class Layout:
         if folders[:1] == [".."]:
             folders = ["_external", *("__" if folder == ".." else folder for folder in folders)]
         twin = "_h" if source.suffix == ".h" and source.with_suffix(".c").exists() else ""
-        return StubFiles(self.stubs.joinpath(*folders, f"{source.stem}{twin}_stub.c"))
+        suffix = ".cpp" if source.suffix in CPP_SUFFIXES else ".c"
+        return StubFiles(self.stubs.joinpath(*folders, f"{source.stem}{twin}_stub{suffix}"))

@@ -56,6 +56,10 @@ class Places:
     def of(self, cursor: Cursor) -> tuple[str, int]:
         return self._at(_function("getCursorLocation", SourceLocation, Cursor)(cursor))
 
+    def span(self, cursor: Cursor) -> tuple[tuple[str, int], tuple[str, int]]:
+        extent = cursor.extent
+        return self._at(extent.start), self._at(extent.end)
+
     def inclusions(self) -> list[tuple[str, str, int]]:
         """Each included file, with the file and the offset of its #include."""
         found = []
@@ -91,6 +95,38 @@ def is_inline(cursor: Cursor) -> bool:
     return bool(_function("Cursor_isFunctionInlined", ctypes.c_uint, Cursor)(cursor))
 
 
+def is_inline_namespace(cursor: Cursor) -> bool:
+    return bool(_function("Cursor_isInlineNamespace", ctypes.c_uint, Cursor)(cursor))
+
+
+def is_virtual_base(cursor: Cursor) -> bool:
+    return bool(_function("isVirtualBase", ctypes.c_uint, Cursor)(cursor))
+
+
+def is_constructor(cursor: Cursor) -> bool:
+    """A template of constructors is one too."""
+    templated = _function("getTemplateCursorKind", ctypes.c_int, Cursor)(cursor)
+    return has_kind(cursor, CursorKind.CONSTRUCTOR) or bool(templated == CursorKind.CONSTRUCTOR.value)
+
+
+def template_members(instance: Cursor) -> list[Cursor]:
+    template = cindex.conf.lib.clang_getSpecializedCursorTemplate(instance)
+    definition = None if template is None else template.get_definition()
+    return [] if definition is None else list(definition.get_children())
+
+
+def has_value(declaration: Cursor) -> bool:
+    """Whether a member, a variable or a parameter has an initialiser."""
+    return printed(declaration, with_value=True) != printed(declaration)
+
+
+def descendants(cursor: Cursor) -> list[Cursor]:
+    found = [cursor]
+    for node in found:
+        found += node.get_children()
+    return found
+
+
 def is_invalid(cursor: Cursor) -> bool:
     return bool(_function("isInvalidDeclaration", ctypes.c_uint, Cursor)(cursor))
 
@@ -103,10 +139,13 @@ def unqualified(of: Type) -> Type:
 
 def with_attributes(cursor: Cursor) -> str:
     """The declaration with macros expanded, or nothing if it has no attribute."""
-    if not _function("Cursor_hasAttrs", ctypes.c_uint, Cursor)(cursor):
-        return ""
+    return printed(cursor) if _function("Cursor_hasAttrs", ctypes.c_uint, Cursor)(cursor) else ""
+
+
+def printed(cursor: Cursor, *, with_value: bool = False) -> str:
+    """The declaration with macros expanded, and no body."""
     policy = _function("getCursorPrintingPolicy", _POINTER, Cursor)(cursor)
-    for option in _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT:
+    for option in (_TERSE_OUTPUT, _SUPPRESS_INITIALIZERS)[: 2 - with_value]:
         _function("PrintingPolicy_setProperty", None, _POINTER, ctypes.c_int, ctypes.c_uint)(
             policy, option, 1
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
-from core.stubs.managed import OWNER_LINE, with_first_line
+from core.stubs.managed import OWNER_LINE, stub_name, with_first_line
 from core.stubs.outline import Chunk, outline
 from core.stubs.roster import Entry, Roster
 
@@ -101,6 +101,7 @@ class _Merge:
     def __init__(self, text: str, files: StubFiles, before: list[Entry], shelf: Shelf) -> None:
         self.data = encode(text)
         self.before = {entry.key: entry for entry in before}
+        self.pristine = {text for entry in before for text in entry.pristine}
         self.shelf = shelf
         self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
         self.replacements: dict[Chunk, str] = {}
@@ -118,12 +119,24 @@ class _Merge:
             )
         if not any(c.directive == "define" and c.name == OWNER_LINE.split()[1] for c in found.chunks):
             self.replacements[includes[0]] = f"{OWNER_LINE}{self.newline}{includes[0].text}"
+        self.is_cpp = files.is_cpp
+        self.declared = [chunk for chunk in found.chunks if not chunk.directive]
         self.chunks: dict[str, list[Chunk]] = defaultdict(list)
-        for chunk in found.chunks:
-            if not chunk.directive:
-                self.chunks[chunk.name].append(chunk)
+
+    def _name_cpp_chunks(self, roster: Roster) -> None:
+        """A C++ definition is known by its signature, or else by its managed line."""
+        names = {entry.signature: entry.name for entry in [*self.before.values(), *roster.entries]}
+        for chunk in self.declared:
+            holder = re.search(r"\b\w+_symbolic$", chunk.head)
+            chunk.name = (
+                names.get(fingerprint(chunk.head)) or stub_name(chunk.text) or (holder[0] if holder else "")
+            )
 
     def apply(self, roster: Roster) -> str:
+        if self.is_cpp:
+            self._name_cpp_chunks(roster)
+        for chunk in self.declared:
+            self.chunks[chunk.name].append(chunk)
         self.symbols = {entry.name for entry in [*roster.entries, *self.before.values()]}
         for entry, definitions in roster.current:
             self._update(entry, definitions)
@@ -137,7 +150,7 @@ class _Merge:
                 for name in entry.names:
                     for chunk in self._find(entry, name):
                         if chunk not in self.replacements:
-                            self._remove(entry, chunk)
+                            self._remove(chunk)
         return self._result()
 
     def _find(self, entry: Entry, name: str) -> list[Chunk]:
@@ -157,31 +170,30 @@ class _Merge:
         for name in self.before.get(entry.key, entry).names:
             if name not in definitions:
                 for chunk in self._find(entry, name):
-                    self._remove(entry, chunk)
+                    self._remove(chunk)
         for name in definitions:
             chunks = self._find(entry, name)
             wanted = Chunk(0, 0, definitions[name].replace("\n", self.newline), ())
+            wanted.name = name
             if not chunks:
                 missing.append(self._restored(wanted))
             # Under a person's own #if there may be several definitions, but only one to a branch.
             chosen = {c.conditions: c for c in sorted(chunks, key=lambda c: _same_signature(c, wanted))}
             for chunk in chunks:
                 if chosen[chunk.conditions] is not chunk:
-                    self._remove(entry, chunk)
+                    self._remove(chunk)
                     continue
-                self._replace(
-                    entry, chunk, self.newline.join([*missing, self._next_text(entry, chunk, wanted)])
-                )
+                self._replace(entry, chunk, self.newline.join([*missing, self._next_text(chunk, wanted)]))
                 missing = []
         if missing:
             text = self.newline.join(missing)
             text = _guarded(entry, text, self.newline) if entry.guarded else text
             self.appended += f"{self.newline}{text}{self.newline}"
 
-    def _next_text(self, entry: Entry, chunk: Chunk, wanted: Chunk) -> str:
+    def _next_text(self, chunk: Chunk, wanted: Chunk) -> str:
         if fingerprint(chunk.text) == fingerprint(wanted.text):
             return chunk.text
-        edited = self._is_edited(entry, chunk)
+        edited = self._is_edited(chunk)
         if _same_signature(chunk, wanted):
             return with_first_line(chunk.text, wanted, self.newline) if edited else wanted.text
         text = self._restored(wanted)
@@ -192,8 +204,8 @@ class _Merge:
     def _restored(self, wanted: Chunk) -> str:
         return with_first_line(self.shelf.take(wanted) or wanted.text, wanted, self.newline)
 
-    def _is_edited(self, entry: Entry, chunk: Chunk) -> bool:
-        return entry.key not in self.before or fingerprint(chunk.text) not in self.before[entry.key].pristine
+    def _is_edited(self, chunk: Chunk) -> bool:
+        return fingerprint(chunk.text) not in self.pristine
 
     def _replace(self, entry: Entry, chunk: Chunk, text: str) -> None:
         if entry.guarded and not _guard_key(chunk):
@@ -204,8 +216,8 @@ class _Merge:
             text = f"{'' if starts_line else self.newline}{text}{'' if ends_line else self.newline}"
         self.replacements[chunk] = text
 
-    def _remove(self, entry: Entry, chunk: Chunk) -> None:
-        if self._is_edited(entry, chunk):
+    def _remove(self, chunk: Chunk) -> None:
+        if self._is_edited(chunk):
             self.shelf.put(chunk.name, chunk.text)
         self.replacements[chunk] = ""
 

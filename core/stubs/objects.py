@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core import process
@@ -39,6 +39,12 @@ def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[
     flags = "-iquote", str(unit.source.parent), *(f"-D{selector}" for selector in selectors), *_LENIENT
     has_main = re.search(r"\bmain\s*\(", files.read(stub))
     return Job(unit, stub, flags + (_renamed_main(unit) if has_main else ()), tuple(sorted(hidden)))
+
+
+def state_job(unit: Unit, header: Path, selectors: Iterable[str]) -> Job:
+    """A C++ stub's variables without its functions, whose names cannot be hidden."""
+    job = stub_job(unit, header, selectors, ())
+    return replace(job, flags=(*job.flags, "-w", "-DUTBOT_STUB_FILE", "-DUTBOT_ONLY_STATE", "-x", "c++"))
 
 
 def _renamed_main(unit: Unit) -> tuple[str, ...]:

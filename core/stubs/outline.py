@@ -28,6 +28,13 @@ _COMMENT_OR_LITERAL = re.compile(rf"{_COMMENT}|({_LITERAL})", re.S)
 PARENTHESISED = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
 OPERATOR_CALL = rf"\b(?:__attribute__|_Alignas|_Atomic|(?:__)?typeof(?:__)?|__asm__)\s*{PARENTHESISED}"
 _TYPE_HEAD = re.compile(rf"^typedef\b|=|\b(?:struct|union|enum)\b\s*(?:\w+\s*{PARENTHESISED})?$")
+_OPERATOR_NAME = r"\boperator\s*[-+*/%^&|~!=<>]+"
+_HEAD = re.compile(rf"(?:{_OPERATOR_NAME}|[^{{=;])*")
+# Where a constructor's initialisers start.
+_INITIALISERS = re.compile(rf"(\)(?:\s*(?:noexcept|throw)\s*(?:{PARENTHESISED})?)?)\s*:(?!:).*", re.S)
+_CPP_FUNCTION_END = re.compile(
+    r"\)(?:\s*(?:const|volatile|noexcept|&))+$|\)[\s\w&]*->[^=]*$|^(?:inline\s+)?namespace\b"
+)
 _DECLARED = re.compile(r"([\w$]+)\s*(?:\((?!\s*\*|\s*\w+\s*\)\s*\()|[\[)]|$)")
 OPENERS = ("if", "ifdef", "ifndef")
 BRANCHES = ("elif", "else", "elifdef", "elifndef")
@@ -77,7 +84,9 @@ class Chunk:
     def head(self) -> str:
         """What stands before the body or the initial value."""
         start = without_comments(self.text[: self.text.find("\n{") + 2 or None])
-        return re.split(r"[{=;]", start if re.search("[{=;]", start) else self.code, maxsplit=1)[0].strip()
+        head = _HEAD.match(start if re.search("[{=;]", start) else self.code)
+        assert head
+        return (_INITIALISERS.sub(r"\1", head[0]) if "::" in head[0] else head[0]).strip()
 
     @property
     def is_function(self) -> bool:
@@ -163,7 +172,7 @@ class _Scanner:
             if not self.depth:
                 head = without_comments(decode(self.data[self.start : offset]))
                 head = re.sub(r"(?m)^\s*#.*", "", head).strip()
-                self.in_function = not head or (head[-1] in ")]" and not _TYPE_HEAD.search(head))
+                self.in_function = _opens_body(head)
             self.depth += 1
             return
         self.depth -= mark == b"}"
@@ -210,6 +219,17 @@ class _Scanner:
     def _fault(self, offset: int, reason: str) -> None:
         line = self.data.count(b"\n", 0, offset) + 1
         self.result.fault = self.result.fault or f"{line}: {reason}"
+
+
+def _opens_body(head: str) -> bool:
+    """Whether a brace after this text starts something that ends with no semicolon."""
+    if "operator" in head:
+        head = re.sub(_OPERATOR_NAME, "operator", head)
+    if "::" in head and (signature := _INITIALISERS.sub(r"\1", head)) != head and "=" not in signature:
+        return head[-1] in ")}"
+    if _TYPE_HEAD.search(head) and not head.startswith("template"):
+        return False
+    return not head or (head[-1] in ")]") or bool(_CPP_FUNCTION_END.search(head))
 
 
 def outline(data: bytes) -> Outline:

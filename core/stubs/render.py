@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.stubs.managed import first_line
 from core.stubs.outline import identifiers
 from core.stubs.recording import c_declarations
-from core.stubs.symbols import C_ONLY_WORDS, Function, Variable, declare
+from core.stubs.symbols import C_ONLY_WORDS, CppSymbol, Function, Variable, declare
 
 _KLEE_BLOCK = """\
 #ifdef KLEE_MODE
@@ -31,7 +31,9 @@ def owned_names(name: str) -> tuple[str, ...]:
     return f"{name}_symbolic", f"{name}_symbolic_", f"{name}_symbolic_set", name
 
 
-def render(symbol: Function | Variable) -> Rendered:
+def render(symbol: Function | Variable | CppSymbol) -> Rendered:
+    if isinstance(symbol, CppSymbol):
+        return Rendered(symbol.definitions, symbol.declarations)
     weak = "__attribute__((weak)) " if symbol.weak else ""
     if isinstance(symbol, Variable):
         value = f" = {symbol.value}" if symbol.value else ""

@@ -17,7 +17,7 @@ from core.stubs.describe import describe
 from core.stubs.files import decode, fingerprint, read
 from core.stubs.libclang import has_kind
 from core.stubs.outline import Chunk, identifiers, outline
-from core.stubs.symbols import Function, Variable
+from core.stubs.symbols import CppSymbol, Function, Variable
 
 INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
 _SUFFIX = re.compile(rb"_s(?:ymbolic|tub)\b")
@@ -32,7 +32,7 @@ class Source:
     folders: dict[Chunk, Path] = field(default_factory=dict)
     # A name for each declaration's text and conditions, which is the same in every configuration.
     origins: dict[str, Chunk] = field(default_factory=dict)
-    symbols: list[tuple[Function | Variable, str]] = field(default_factory=list)
+    symbols: list[tuple[Function | Variable | CppSymbol, str]] = field(default_factory=list)
     # The origins that this configuration compiles.
     active: set[str] = field(default_factory=set)
     # The includes and types that the symbols need.
@@ -40,6 +40,10 @@ class Source:
     # Macros that switch on the bodies in a single-header library.
     switches: set[str] = field(default_factory=set)
     inputs: list[str] = field(default_factory=list)
+    # For C++: the header's text for each include and declaration that the symbols need.
+    copies: dict[Chunk, str] = field(default_factory=dict)
+    # What it defines that cannot be stubbed, each with its place and the reason.
+    unstubbed: list[str] = field(default_factory=list)
 
 
 def read_source(unit: Unit) -> Source:

@@ -16,6 +16,9 @@ C_ONLY_WORDS = {
 
 def declare(type_name: str, declarator: str) -> str:
     """Put a name into a type: `int (*)[3]` and `row` give `int (*row)[3]`."""
+    if "utbot_support::" in type_name:
+        # A C++ type with parentheses is wrapped in an alias, so the name goes after it.
+        return f"{type_name} {declarator}"
     before = _BEFORE_NAME.match(type_name)
     assert before
     left = before[0].rstrip()
@@ -35,6 +38,19 @@ class Parameter:
     # The pointer to record, where that is not a plain copy.
     address: str = ""
     is_output: bool = False
+
+
+@dataclass(frozen=True)
+class CppSymbol:
+    """A C++ function or variable, already as the text of its stub."""
+
+    # The identifier that tests know it by.
+    name: str
+    signature: str
+    definitions: dict[str, str]
+    declarations: list[str]
+    # The linker's name.
+    label: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -75,7 +75,7 @@ def _if_fresh(units: list[Unit], stub: StubFiles, layout: Layout, contents: Cont
 
 
 def _retire_orphans(layout: Layout, live: set[StubFiles], check: bool) -> Iterator[Outcome]:
-    for stub in map(StubFiles, sorted(layout.stubs.rglob("*_stub.c"))):
+    for stub in map(StubFiles, sorted([*layout.stubs.rglob("*_stub.c"), *layout.stubs.rglob("*_stub.cpp")])):
         if stub in live:
             continue
         from core.stubs.header import recorded_source

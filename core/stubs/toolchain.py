@@ -14,7 +14,7 @@ from core.stubs.commands import Unit
 # The flags that change how C is parsed. The others act through the macros that they predefine.
 _LANGUAGE_FLAG = re.compile(
     r"-ansi$|-m(32|64)$|-trigraphs$|-f(no-)?(short-enums|short-wchar|(un)?signed-char|ms-extensions"
-    r"|gnu89-inline|freestanding|builtin|blocks|asm|declspec|pack-struct(=\d+)?)$|-std=(?!\w+2y)"
+    r"|char8_t|gnu89-inline|freestanding|builtin|blocks|asm|declspec|pack-struct(=\d+)?)$|-std=(?!\w+2y)"
 )
 _PROCESSOR_FLAG = re.compile(r"-m(cpu=|arch=|fpu=|float-abi=|abi=|mcu=|thumb$|arm$)|-O[0-3sg]?$")
 _KNOWN_TARGET = re.compile(
@@ -24,13 +24,17 @@ _TARGET_BY_POINTER_SIZE = {"2": "msp430", "4": "riscv32", "8": "riscv64"}
 
 # What headers use once they believe that they are talking to gcc.
 _GCC_DIALECT = """
+#if !defined __cplusplus || __GNUC__ >= 13
 typedef float _Float32;
 typedef double _Float64, _Float32x;
-typedef long double _Float64x, _Float128, __float80;
+typedef long double _Float64x, _Float128;
+#endif
+typedef long double __float80;
 #define __malloc__(...) __malloc__
 #define __builtin_va_arg_pack() 0
 #define __builtin_va_arg_pack_len() 0
-""" + "".join(
+"""
+_GCC_ATOMICS = "".join(
     # gcc's <stdatomic.h> passes these an _Atomic object, which clang refuses. Only bodies use them.
     f"#define __atomic_{name}(object, ...) (*(object))\n"
     for name in (
@@ -52,16 +56,18 @@ def toolchain_of(unit: Unit) -> Toolchain:
     relevant = tuple(flag for flag in flags.others if not flag.startswith(("-W", "--coverage", "-ftest-")))
     # Only a flag that holds a path can depend on the folder; without one, every folder shares an answer.
     has_path = any("/" in flag or "specs" in flag or not flag.startswith("-") for flag in relevant)
-    return _ask(flags.compiler, relevant, unit.directory if has_path else None)
+    return _ask(flags.compiler, relevant, unit.language, unit.directory if has_path else None)
 
 
 @cache
-def _ask(compiler: str, flags: tuple[str, ...], directory: Path | None) -> Toolchain:
-    language = [flag.replace("23", "2x") for flag in flags if _LANGUAGE_FLAG.match(flag)]
+def _ask(compiler: str, flags: tuple[str, ...], dialect: str, directory: Path | None) -> Toolchain:
+    language = [
+        flag if "++" in flag else flag.replace("23", "2x") for flag in flags if _LANGUAGE_FLAG.match(flag)
+    ]
     if not shutil.which(compiler):
         return _absent_cross_compiler(compiler, [*language, *filter(_PROCESSOR_FLAG.match, flags)])
     answer = process.run(
-        [compiler, *flags, "-w", "-E", "-dM", "-v", "-x", "c", "-"],
+        [compiler, *flags, "-w", "-E", "-dM", "-v", "-x", dialect, "-"],
         cwd=directory,
         env={**os.environ, "LC_ALL": "C"},
     )
@@ -82,9 +88,16 @@ def _ask(compiler: str, flags: tuple[str, ...], directory: Path | None) -> Toolc
         arguments.append("-fshort-enums")
     if macros.get("__STDC_VERSION__", "") > "201710L" and not any("-std=" in flag for flag in language):
         arguments.append("-std=gnu2x")
+    if dialect == "c++":
+        year = macros["__cplusplus"][2:4]
+        arguments += [f"-std=gnu++{'98' if year == '97' else year}"] * (
+            not any("-std=" in flag for flag in language)
+        )
+        arguments += ["-fsized-deallocation"] * ("__cpp_sized_deallocation" in macros)
     for folder in folders[1].splitlines():
         arguments += ["-isystem", folder.strip().removesuffix(" (framework directory)")]
-    return Toolchain(tuple(arguments), answer.stdout + ("" if "__clang__" in macros else _GCC_DIALECT))
+    gcc_dialect = _GCC_DIALECT + _GCC_ATOMICS * (dialect == "c")
+    return Toolchain(tuple(arguments), answer.stdout + ("" if "__clang__" in macros else gcc_dialect))
 
 
 def _absent_cross_compiler(compiler: str, flags: list[str]) -> Toolchain:

@@ -7,6 +7,7 @@ from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
 from core.stubs.commands import Unit
+from core.stubs.cpp_source import read_cpp_source
 from core.stubs.header import normalised, read_entries, render_header
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import HELPERS, Shelf, as_c89, merge, new_stub
@@ -27,7 +28,7 @@ def update_stub(units: list[Unit], layout: Layout, contents: Contents, check: bo
 def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents, check: bool) -> Outcome:
     # Taken before the parse, so that a change during it shows next time.
     contents.of([str(units[0].source)])
-    sources = [read_source(unit) for unit in units]
+    sources = [(read_cpp_source if unit.is_cpp else read_source)(unit) for unit in units]
     records = {
         identity: record
         for identity, record in load_records(layout, stub).items()
@@ -49,7 +50,13 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         own = set(records[identity].claims) if identity in records else set()
         others = {claim for key, held in claims.items() if key != identity for claim in held}
         roster = rosters[identity] = update_roster(source, before, own, others)
-        code = merge(as_c89(code) if source.unit.flags.is_c89 else code, stub, before, roster, shelf)
+        code = merge(
+            as_c89(code) if source.unit.flags.is_c89 and not stub.is_cpp else code,
+            stub,
+            before,
+            roster,
+            shelf,
+        )
         header = normalised(render_header(source, roster.entries, header, layout))
     header = old_header if header == normal_header else header
 
@@ -77,6 +84,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
             stub_digest=written,
             claims=[entry.claim for entry, _ in roster.current],
             selectors=roster.selectors,
+            unstubbed=source.unstubbed,
         )
     store_records(layout, stub, records)
     outcome.records = {identity: records[identity] for identity in identities}

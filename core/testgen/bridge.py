@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from core.testgen.linking import RUNTIME, link_name
+from core.testgen.linking import LONGEST_SEQUENCE, RUNTIME, link_name
 from core.testgen.reading import Declaration
 from core.testgen.shapes import Array, Record, Shape, Signature, alignment_of, declare
-from core.testgen.subject import Subject
+from core.testgen.subject import Root, Subject, sequence_roots
 
 _PRELUDE = """\
 #include <stddef.h>
@@ -62,7 +62,9 @@ def _declarations(subject: Subject) -> str:
         lines.append(f"{'UTBOT_STATE' if symbol in subject.outside else 'extern'} {_labelled(variable)};")
     for symbol, stub in subject.stub_values.items():
         storage = "UTBOT_STATE" if symbol in subject.outside else "extern"
-        lines.append(f'extern "C" {{ {storage} {declare(stub.shape, stub.name)}; }}')
+        variables: tuple[Declaration | Root, ...] = (stub, *sequence_roots(stub))
+        for each in variables:
+            lines.append(f'extern "C" {{ {storage} {declare(each.shape, each.name)}; }}')
     lines += _outside_stubs(subject)
     for name, signature in subject.types.callbacks.items():
         value = f"UTBOT_STATE {declare(signature.result, f'{name}_symbolic')};" if signature.result else ""
@@ -86,7 +88,13 @@ def _outside_stubs(subject: Subject) -> Iterator[str]:
         )
         refusal = "utbot_refuse(); " if declaration and not declaration.returns else ""
         yield f'{head} __asm__("{link_name(symbol)}");'
-        yield f"{head} {{ {refusal}return {value.name if value else 0}; }}"
+        replay = ""
+        if value:
+            taken, (values, length) = f"utbot_taken_{number}", sequence_roots(value)
+            yield f"UTBOT_STATE unsigned char {taken};"
+            is_due = f"{taken} < {LONGEST_SEQUENCE} && {taken} < {length.name}"
+            replay = f"if ({is_due}) return {values.name}[{taken}++]; "
+        yield f"{head} {{ {refusal}{replay}return {value.name if value else 0}; }}"
 
 
 def _definitions(record: Record, done: set[Record]) -> Iterator[str]:

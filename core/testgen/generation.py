@@ -115,7 +115,9 @@ def _find(index: int, limits: Limits) -> Findings:
             verdicts = [(search.smallest(v), v in spare) for v in (*own, *spare, *search.errors.values())]
         except UnderstudyError as error:
             return Findings(function.symbol, obstacle=str(error))
-    findings.tests = [Test(render_body(target, v), v.covered, v.cause, is_spare) for v, is_spare in verdicts]
+    findings.tests = [
+        Test(render_body(search.target, v), v.covered, v.cause, is_spare) for v, is_spare in verdicts
+    ]
     findings.obstacle, findings.interruption = "" if verdicts else search.rejection, search.interruption
     return findings
 

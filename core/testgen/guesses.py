@@ -9,6 +9,7 @@ from contextlib import suppress
 from random import Random
 
 from core.testgen.cases import Block, Case, Key, blocks_of, can_share, plainest, tidied, usual_count
+from core.testgen.linking import LONGEST_SEQUENCE
 from core.testgen.literals import float_bits
 from core.testgen.shapes import CHAR, Pointer, Scalar, Signature, Slot
 from core.testgen.subject import Target
@@ -78,6 +79,9 @@ class Guesser:
         case.update({key: byte for (key, _), byte in zip(block.inputs[start:], text, strict=False)})
 
     def _value(self, key: Key, slot: Slot, blocks: list[Block]) -> int | Key:
+        root = self.target.roots[key[0]]
+        if root.role == "sequence" and isinstance(root.shape, Scalar):
+            return self.random.randint(0, LONGEST_SEQUENCE)
         if isinstance(slot.shape, Scalar):
             return self._scalar(slot, slot.shape)
         return self._pointer(key, slot, slot.shape, blocks)

@@ -15,7 +15,9 @@ _MOST_CHECKS, _MOST_UNCHANGED = 48, 4
 
 def render_body(target: Target, verdict: Verdict) -> str:
     names = Names(target, verdict.case)
-    stubs = [block for block in names.blocks if target.roots[block.key[0]].role in ("stub", "callback")]
+    stubs = [
+        block for block in names.blocks if target.roots[block.key[0]].role in ("stub", "callback", "sequence")
+    ]
     inputs = [block for block in names.blocks if block not in stubs]
     # A stub's pointer may share its target with an input.
     is_tangled = any(

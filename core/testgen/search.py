@@ -48,6 +48,16 @@ class Search:
         self.consider(first)
         self._look_for_errors(first[:12])
         self._vary(guesser)
+        self._solve(guesser, limits)
+        # Only now, so that a test has a sequence only where one value cannot do.
+        if not self.is_complete and self.target.sequences:
+            self.target = guesser.target = self.target.with_sequences()
+            self._failed_paths.clear()
+            self.consider([guesser.fresh() for _ in range(_FIRST_GUESSES)])
+            self._vary(guesser)
+            self._solve(guesser, limits)
+
+    def _solve(self, guesser: Guesser, limits: Limits) -> None:
         if not self.is_complete and self.target.roots:
             with Exploration(self.bench.programs[SYMBOLIC], self.target, limits) as exploration:
                 for case in exploration:

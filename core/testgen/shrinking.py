@@ -7,6 +7,7 @@ from operator import ne
 
 from core.grouping import grouped
 from core.testgen.cases import Block, Case, Key, blocks_of, tidied
+from core.testgen.linking import LONGEST_SEQUENCE
 from core.testgen.literals import float_bits
 from core.testgen.shapes import Pointer, Scalar, Slot
 from core.testgen.subject import Target
@@ -75,6 +76,8 @@ def _simpler_values(block: Block, case: Case) -> Iterator[list[Edit]]:
     for key, slot in block.inputs:
         if isinstance(slot.shape, Scalar) and (key in case or _is_shown(block)):
             liked, value = _liked_values(slot, slot.shape, key[0] + key[-1] + 1), case.get(key)
+            if block.root and block.root.role == "sequence" and isinstance(block.shape, Scalar):
+                liked = list(range(1, LONGEST_SEQUENCE + 1))
             yield [{key: other} for other in takewhile(partial(ne, value), liked)]
 
 

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from core.stubs.edits import edited_names
+from core.stubs.layout import StubFiles
 from core.testgen import outside
-from core.testgen.linking import Linkage, link_name
+from core.testgen.linking import LONGEST_SEQUENCE, Linkage, link_name
 from core.testgen.reading import Declaration, Source, Types, read_source
-from core.testgen.shapes import Opaque, Pointer, Shape, Signature, slots_of
+from core.testgen.shapes import Array, Opaque, Pointer, Scalar, Shape, Signature, slots_of
 
 
 @dataclass(frozen=True)
 class Root:
     """A variable that a test sets."""
 
-    role: Literal["parameter", "global", "stub", "callback"]
+    role: Literal["parameter", "global", "stub", "callback", "sequence"]
     name: str
     shape: Shape
     symbol: str = ""
@@ -31,6 +33,12 @@ class Target:
     frees: bool
     # Names that a test's own variables must not hide.
     taken: frozenset[str]
+    # Further roots, which let stubs return different values on successive calls.
+    sequences: tuple[Root, ...] = ()
+
+    def with_sequences(self) -> "Target":
+        """They go last, so that every earlier case still means the same."""
+        return replace(self, roots=self.roots + self.sequences, sequences=())
 
 
 @dataclass
@@ -43,6 +51,8 @@ class Subject:
     # The value that each stub returns, by the stub's symbol.
     stub_values: dict[str, Declaration] = field(default_factory=dict)
     outside: dict[str, Declaration | None] = field(default_factory=dict)
+    # Stubs with a body of their own, which a sequence would bypass.
+    edited: set[str] = field(default_factory=set)
 
     @property
     def names(self) -> frozenset[str]:
@@ -71,6 +81,7 @@ class Subject:
         assert isinstance(signature, Signature)
         parameters = zip(function.parameter_names, signature.parameters, strict=True)
         roots = [Root("parameter", name or "argument", shape) for name, shape in parameters]
+        sequences: list[Root] = []
         for symbol in reached:
             variable, value = self.variables.get(symbol), self.stub_values.get(symbol)
             if variable and not variable.is_constant and variable.shape.size:
@@ -78,6 +89,7 @@ class Subject:
                 roots.append(Root("global", variable.name, variable.shape, linked))
             elif value and (value.symbol in reached or symbol in self.outside):
                 roots.append(Root("stub", value.name, value.shape, value.symbol))
+                sequences += sequence_roots(value) if symbol not in self.edited else ()
         if any(map(outside.READS_STDIN.fullmatch, reached)):
             roots.append(Root("global", "stdin", Pointer(None, is_stream=True), "stdin"))
         for callback in _callbacks([root.shape for root in roots]):
@@ -85,7 +97,16 @@ class Subject:
                 name = f"{callback.callback}_symbolic"
                 roots.append(Root("callback", name, callback.result, name))
         frees = bool({"free", "realloc"}.intersection(reached))
-        return Target(function, signature, tuple(roots), frees, self.names)
+        return Target(function, signature, tuple(roots), frees, self.names, tuple(sequences))
+
+
+def sequence_roots(value: Declaration) -> tuple[Root, Root]:
+    """The values that a stub returns first, and how many of them count."""
+    values, length = f"{value.name}_sequence", f"{value.name}_sequence_length"
+    return (
+        Root("sequence", values, Array(value.shape, LONGEST_SEQUENCE), values),
+        Root("sequence", length, Scalar("unsigned char", 1, "int"), length),
+    )
 
 
 def _callbacks(shapes: list[Shape]) -> list[Signature]:
@@ -110,6 +131,7 @@ def describe(source: Source, linkage: Linkage) -> Subject:
     }
     subject.outside = dict.fromkeys(sorted(linkage.outside))
     stubbed = {symbol for provider in others if provider.is_stub for symbol in provider.symbols}
+    subject.edited = {name for p in others if p.is_stub for name in edited_names(StubFiles(p.job.file))}
     for symbol in sorted(visible.keys() & ((used & linkage.defined) | linkage.outside)):
         is_variable = visible[symbol].kind.name == "VAR_DECL"
         if not (is_variable or symbol in stubbed or symbol in linkage.outside):

@@ -5,10 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.commands import Unit, read_database
-from integrations.stubs.project import CPP_SUFFIXES, without_unity
+from integrations.stubs.project import without_unity
 
 _OBJECT_FOLDER = re.compile(r"CMakeFiles/([^/]+)\.dir/([^/]+)")
 
@@ -126,13 +125,8 @@ def cast_of(plan: Plan) -> Cast:
                 loose = target.type == "OBJECT_LIBRARY" and name in test.links + test.embedded
                 if loose or name == test.name or target is test or target.type == "WHOLE_ARCHIVE":
                     cast.forced.add(target)
-            if replaced and unit.source.suffix == ".c":
+            if replaced and (unit.source.suffix == ".c" or unit.is_cpp):
                 cast.stubbed.append(unit)
                 if target.is_whole:
                     cast.always_linked.add(unit)
-            elif replaced and plan.use_stubs and unit.source.suffix in CPP_SUFFIXES:
-                raise UnderstudyError(
-                    f"{plan.settings['test']}: cannot stub {unit.source} of {name}: it is C++",
-                    f"Link the real library with KEEP {name}, or name the file in UNDER_TEST.",
-                )
     return cast

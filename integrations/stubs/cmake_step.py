@@ -65,7 +65,7 @@ def _write_test_headers(outcomes: list[Outcome], units: list[Unit], stubs: Path,
         shortcuts[folder / "include" / header.relative_to(stubs)] = text
         if names[header.name] == 1:
             shortcuts[folder / "include" / header.name] = text
-    for path in {*shortcuts, *folder.glob("include/**/*.h")}:
+    for path in {*shortcuts, *folder.glob("include/**/*.h"), *folder.glob("include/**/*.hpp")}:
         files.write(path, shortcuts.get(path, ""))
     selectors = sorted({name for outcome in outcomes for name in _selectors(list(outcome.records.values()))})
     # The digest makes the same run of the build recompile the test when a stub's header changed.

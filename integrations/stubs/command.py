@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from core.errors import UnderstudyError
 from integrations.entry import command_group
 
-app = command_group("Write C stubs, keep them in step with their sources, and generate tests.")
+app = command_group("Write C and C++ stubs, keep them in step with their sources, and generate tests.")
 
 _BUILD_HELP = "The folder that holds compile_commands.json."
 Root = Annotated[
@@ -36,7 +37,7 @@ def sync(
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a stub is stale.")] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Write or update the stubs of C sources. Edits are kept."""
+    """Write or update the stubs of C and C++ sources. Edits are kept."""
     from core.stubs.sync import sync as sync_stubs
     from integrations.stubs import project, report
 
@@ -77,11 +78,15 @@ def tests(
     jobs: Jobs = None,
 ) -> None:
     """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
+    from core.stubs.commands import CPP_SUFFIXES
     from core.testgen.solver_process import Limits
     from integrations.stubs import generate, project
 
     named = [project.source_file(str(source)) for source in sources]
-    found = project.find([], build, root, stubs_dir, "cc")
+    for source in named:
+        if source.suffix in CPP_SUFFIXES:
+            raise UnderstudyError(f"{source}: tests are generated only for C sources")
+    found = project.find([], build, root, stubs_dir, "cc").c_only
     folder = (tests_dir or found.layout.root / "tests").resolve()
     limits = Limits(seconds, megabytes)
     generate.write_tests(
@@ -95,7 +100,7 @@ def bridge(test: Path, build: Path, stubs_dir: Path, folder: Path) -> None:
     from integrations.stubs import project
     from integrations.stubs.cmake_bridge import build_bridge
 
-    build_bridge(test, project.find([], build, None, stubs_dir, "cc"), folder)
+    build_bridge(test, project.find([], build, None, stubs_dir, "cc").c_only, folder)
 
 
 @app.command(hidden=True)

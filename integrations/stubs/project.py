@@ -8,10 +8,9 @@ from pathlib import Path
 
 from core.errors import UnderstudyError, unknown_name
 from core.stubs import files
-from core.stubs.commands import Unit, read_database
+from core.stubs.commands import CPP_SUFFIXES, Unit, read_database
 from core.stubs.layout import Layout
 
-CPP_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".C"}
 # Where utbot_add_stubs() keeps its own files, under the build folder.
 WORK_FOLDER = "utbot_stubs"
 
@@ -21,7 +20,10 @@ class Project:
     units: list[Unit]
     layout: Layout
     is_whole: bool = False
-    cpp_sources: int = 0
+
+    @property
+    def c_only(self) -> "Project":
+        return replace(self, units=[unit for unit in self.units if not unit.is_cpp])
 
 
 def find(
@@ -42,7 +44,7 @@ def find(
     database = (build if build.is_file() else build / "compile_commands.json").resolve()
     units = [with_flags(unit, flags) for unit in without_unity(read_database(database))]
     layout = _layout(root or _source_folder(database.parent, units), stubs, database.parent)
-    sources = [unit for unit in units if unit.source.suffix == ".c"]
+    sources = [unit for unit in units if unit.source.suffix == ".c" or unit.is_cpp]
     if named:
         return Project([unit for source in named for unit in _units_of(source, sources, database)], layout)
     skipped = tuple(
@@ -50,8 +52,8 @@ def find(
     )
     sources = [u for u in sources if not str(u.source).startswith(skipped) and ".utbot.dir/" not in u.output]
     if not sources:
-        raise UnderstudyError(f"{database} lists no C source outside tests/", "Only C sources are stubbed.")
-    return Project(sources, layout, True, len({u.source for u in units if u.source.suffix in CPP_SUFFIXES}))
+        raise UnderstudyError(f"{database} lists no C source outside tests/, and no C++ one")
+    return Project(sources, layout, True)
 
 
 def with_flags(unit: Unit, flags: list[str]) -> Unit:
@@ -74,17 +76,17 @@ def without_unity(units: list[Unit]) -> list[Unit]:
 def source_file(word: str) -> Path:
     path = Path(word)
     if not path.is_file():
-        raise UnderstudyError(f"{word}: no such file", "Name C sources or headers; flags go after `--`.")
-    if path.suffix not in (".c", ".h"):
-        raise UnderstudyError(f"{word}: only C sources (.c) and headers (.h) are stubbed")
+        raise UnderstudyError(f"{word}: no such file", "Name sources or headers; flags go after `--`.")
+    if path.suffix not in (".c", ".h", *CPP_SUFFIXES):
+        raise UnderstudyError(f"{word}: only C sources (.c), C headers (.h) and C++ sources are stubbed")
     return path.resolve()
 
 
 def _units_of(source: Path, units: list[Unit], database: Path) -> list[Unit]:
-    if source.suffix == ".h" and units:
+    if source.suffix == ".h" and (c_units := [unit for unit in units if not unit.is_cpp]):
         # A header has no command of its own, so it takes that of a source that includes it.
-        users = (unit for unit in units if source.name in files.read(unit.source))
-        return [replace(next(users, units[0]), source=source)]
+        users = (unit for unit in c_units if source.name in files.read(unit.source))
+        return [replace(next(users, c_units[0]), source=source)]
     if found := [unit for unit in units if unit.source == source]:
         return found
     raise unknown_name("source", str(source), (str(unit.source) for unit in units), str(database))

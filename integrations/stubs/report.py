@@ -44,6 +44,9 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
                 console.out.print(f"restored your edit of {name} in {stub}")
     for warning in sorted({warning for outcome in outcomes for warning in outcome.warnings}):
         console.warn(warning)
+    records = (record for outcome in outcomes for record in outcome.records.values())
+    for line in dict.fromkeys(line for record in records for line in record.unstubbed):
+        console.warn(line)
 
 
 def selectors(outcomes: list[Outcome]) -> None:
@@ -64,8 +67,6 @@ def summary(outcomes: list[Outcome], project: Project, *, check: bool) -> None:
     )
     listed = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
     console.out.print(f"Stubs in {shown(project.layout.stubs)}: {listed}")
-    if project.cpp_sources:
-        console.note(f"C++ sources are not stubbed: {project.cpp_sources} passed over.")
     if counts["stale"]:
         console.note("Run the same command without --check, and commit the result.")
 

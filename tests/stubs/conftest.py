@@ -96,7 +96,10 @@ class Project:
         self.write({"CMakeLists.txt": head + textwrap.dedent(body)})
         package = f"-DUTBotStubs_DIR={REPOSITORY / 'cmake'}"
         # Proving that the compiler works is most of a configure's time.
-        quick = "-DCMAKE_C_COMPILER_WORKS=1", "-DCMAKE_C_ABI_COMPILED=1"
+        quick = (
+            f"-DCMAKE_{languages.split()[0]}_COMPILER_WORKS=1",
+            f"-DCMAKE_{languages.split()[0]}_ABI_COMPILED=1",
+        )
         output = self.run("cmake", "-B", "out", "-G", generator, package, *quick, *options, status=status)
         assert "CMake Warning" not in output, output
         return " ".join(output.split())

@@ -331,7 +331,7 @@ def test_wrong_arguments(project, call, message):
     assert message in project.configure(lists, status=1)
 
 
-def test_a_cpp_library_is_named_and_can_be_kept(project):
+def test_a_cpp_library_is_stubbed_or_kept(project):
     project.write(
         {
             "one.cpp": 'extern "C" int one(void) { return *new int(1); }',
@@ -347,7 +347,7 @@ def test_a_cpp_library_is_named_and_can_be_kept(project):
         utbot_add_stubs(t UNDER_TEST lib2 ${MORE})
     """
     project.configure(lists, languages="C CXX")
-    assert "KEEP lib1" in project.build("t", status=None)
+    assert project.output_of("t") == "20 "
     project.configure(lists, "-DMORE=KEEP;lib1", languages="C CXX")
     assert project.output_of("t") == "21 "
 

@@ -50,7 +50,7 @@ def test_every_source_gets_its_own_path(project):
     sources = ["x/a.c", "y/a.c", "build/gen/a.c", "../sdk/a.c", "tests/a_test.c", "z.cpp"]
     project.write(dict.fromkeys(sources, F))
     project.database(sources)
-    assert "C++ sources are not stubbed" in project.command("-p", "build")
+    assert "z_stub.cpp" in project.command("-p", "build")
     stubs = project.root / "tests/stubs"
     folders = {str(path.parent.relative_to(stubs)) for path in stubs.rglob("*_stub.c")}
     assert folders == {"x", "y", "_generated/gen", "_external/__/sdk"}

@@ -156,3 +156,20 @@ def test_nothing_reaches_the_outside_world_or_rests_on_luck(project, tmp_path):
     for function, reason in reasons.items():
         assert re.search(f"not handled: {function}: .*{reason}", output), function
         assert not project.tests(file, function)
+
+
+def test_sequences_appear_only_where_one_value_cannot_do(project):
+    source = """
+        int poll(void), outside(void);
+        int rises(void) { int first = poll(); if (poll() == (first ^ 0x5a5a)) return 1; return 0; }
+        int retries(void) { if (outside() == 0) return 1; if (outside() == 0) return 2; return 3; }
+        int once(void) { if (poll() > 5) return 1; return 0; }
+    """
+    project.write({"calc.c": source, "lib.c": "int poll(void) { return 1; }"})
+    project.set_up("add_library(calc calc.c)\nadd_library(lib lib.c)")
+    project.generate("calc.c")
+    assert project.expected(FILE, "rises") == ["0", "1"]
+    assert project.expected(FILE, "retries") == ["1", "2", "3"]
+    for function, count in ("rises", 1), ("retries", 1), ("once", 0):
+        assert sum("_sequence" in test for test in project.tests(FILE, function)) == count
+    project.assert_pass("calc_test")
