@@ -17,6 +17,7 @@ _STRUCTURE = re.compile(
     rb"|(?:function|modifier)\s+(?P<routine>[\w$]+)|(?P<entry>receive|fallback)\s*\(|(?P<import>import)\b)"
 )
 _COMMENT_OR_STRING = re.compile(b"(?:" + COMMENT + b")|(" + STRING + b")", re.DOTALL)
+_STRUCT = re.compile(r"\bstruct\s+[\w$]+\s*\{[^}]*\}")  # its fields may be named like functions
 _WORD = re.compile(r"[\w$]+")
 FILE_LEVEL = ""
 
@@ -83,7 +84,7 @@ class Mentions:
                 for original, alias in re.findall(r"([\w$]+)\s+as\s+([\w$]+)", text):
                     texts[alias].append(original)
             elif not (text.startswith("function") and text.endswith(";")):  # a declaration runs nothing
-                texts[owner].append(text)
+                texts[owner].append(_STRUCT.sub(" ", text))
         return {owner: self._words(" ".join(parts)) for owner, parts in texts.items()}
 
     def _words(self, text: str) -> set[str]:

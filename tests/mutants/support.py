@@ -24,6 +24,7 @@ HEADER = "// SPDX-License-Identifier: MIT\npragma solidity >=0.6.0;\n"
 CONFIG = '[profile.default]\nsolc = "0.8.28"\nevm_version = "cancun"\n'
 VM = """
 interface Vm {
+    struct DirEntry { bool isDir; }
     function ffi(string[] calldata) external returns (bytes memory);
     function writeFile(string calldata, string calldata) external;
     function readFile(string calldata) external view returns (string memory);
