@@ -9,7 +9,7 @@ from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
 from core.stubs.managed import OWNER_LINE, stub_name, with_first_line
-from core.stubs.outline import Chunk, outline
+from core.stubs.outline import PARENTHESISED, Chunk, outline
 from core.stubs.roster import Entry, Roster
 
 _PREAMBLE = """\
@@ -89,8 +89,14 @@ def merge(text: str, files: StubFiles, before: list[Entry], roster: Roster, shel
     return _Merge(text, files, before, shelf).apply(roster)
 
 
-def _same_signature(one: Chunk, other: Chunk) -> bool:
-    return fingerprint(one.head) == fingerprint(other.head) and one.is_function == other.is_function
+def _signatures(chunk: Chunk) -> list[str]:
+    """A person may give a C++ variable its value in parentheses, which are then no part of its signature."""
+    bare = [] if chunk.is_function else [re.sub(rf"{PARENTHESISED}$", "", chunk.head)]
+    return [fingerprint(head) for head in (chunk.head, *bare)]
+
+
+def _same_signature(found: Chunk, wanted: Chunk) -> bool:
+    return fingerprint(wanted.head) in _signatures(found) and found.is_function == wanted.is_function
 
 
 def _guarded(entry: Entry, text: str, newline: str) -> str:
@@ -127,10 +133,9 @@ class _Merge:
         """A C++ definition is known by its signature, or else by its managed line."""
         names = {entry.signature: entry.name for entry in [*self.before.values(), *roster.entries]}
         for chunk in self.declared:
+            known = next(filter(None, map(names.get, _signatures(chunk))), "")
             holder = re.search(r"\b\w+_symbolic$", chunk.head)
-            chunk.name = (
-                names.get(fingerprint(chunk.head)) or stub_name(chunk.text) or (holder[0] if holder else "")
-            )
+            chunk.name = known or stub_name(chunk.text) or (holder[0] if holder else "")
 
     def apply(self, roster: Roster) -> str:
         if self.is_cpp:

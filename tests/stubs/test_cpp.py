@@ -46,7 +46,7 @@ BODIES = (
     "A::A(int n) : n(n) {}\nint A::f(int a) const { return a; }\n"
     "bool A::operator==(A &b) { return 1; }\nint A::k = 1;\n"
 )
-EDITS = {"n(n)": "n{n + 1}", "return A_f_symbolic;": "return A_f_symbolic + 2;", "A::k = 1": "A::k = 5"}
+EDITS = {"n(n)": "n{n + 1}", "return A_f_symbolic;": "return A_f_symbolic + 2;", "A::k = 1": "A::k(5)"}
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -100,10 +100,13 @@ def test_overflow_is_counted_and_never_read_as_another_call(stubbed):
             for (int i = 0; i < 40; i++) receive(i, NULL, NULL);
             printf("%ld %d\\n", UTBOT_DROPPED(receive), UTBOT_CALL(receive, 8).port);
             if (count > 1 && *words[1] == 'q') for (;;) UTBOT_RETURNS(receive, 1);
+            int *pointer = &count;
+            if (count > 1 && *words[1] == 'p') UTBOT_WRITES_EACH(receive, value, pointer);
             return count > 1 ? UTBOT_CALL(receive, *words[1] == 'o' ? 7 : 40).port : 0;
         }
     """
     assert run(stubbed, test) == "8 8\n"
+    assert "needs an array" in stubbed.run("./a.out", "pointer", status=None)
     for word, reason in ("old", "no longer in the history"), ("new", "not made"), ("queue", "too many"):
         assert reason in stubbed.run("./a.out", word, status=None)
 

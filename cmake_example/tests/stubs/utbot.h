@@ -30,7 +30,10 @@
         }                                                                                    \
     } while (0)
 #define UTBOT_WRITES(f, parameter, pointer) UTBOT_WRITES_(f##_stub, parameter, pointer, 1)
-#define UTBOT_WRITES_EACH(f, parameter, array) UTBOT_WRITES_(f##_stub, parameter, array, UTBOT_LENGTH(array))
+#define UTBOT_WRITES_EACH(f, parameter, array)                                               \
+    (UTBOT_UNTYPED(&(array)) == UTBOT_UNTYPED(array)                                         \
+         ? UTBOT_WRITES_(f##_stub, parameter, array, UTBOT_LENGTH(array))                    \
+         : utbot_fail(#f, #array " is a pointer, and UTBOT_WRITES_EACH needs an array."))
 #define UTBOT_WRITES_BYTES(f, parameter, data, size) utbot_script(&f##_stub.out.parameter, data, size, 1)
 
 /* The rest is for generated code. */
