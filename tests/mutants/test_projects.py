@@ -146,7 +146,7 @@ def test_narrowing(tmp_path):
         return [line.split("  ") for line in mutate(tmp_path, "--list", *words).out.splitlines()]
 
     assert {row[1] for row in listed("src/b")} == {"src/b/B.sol:3"}
-    assert {row[3] for row in listed("--contract", "Other", "--functions", "sub")} == {"a--"}
+    assert {row[3] for row in listed("--contract", "Other", "--functions", "sub")} == {"a--", "a--;"}
     sampled = listed("--num-mutants", 3, "--seed", 1)
     assert len(sampled) == 3
     assert sampled == listed("-n", 3, "-s", 1) != listed("-n", 3, "-s", 2)

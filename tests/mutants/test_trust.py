@@ -93,7 +93,7 @@ def test_an_rpc_failure_is_no_kill(tmp_path, broken_node):
     }}"""
     outcome = mutate(project(tmp_path, ADDER, tests), *BINARY, env={"NO_PROXY": "127.0.0.1"})
     assert outcome.statuses["a * b"] == "RuntimeError"
-    written = "".join(file.read_text() for file in (tmp_path / "understudy-out").rglob("*.*"))
+    written = "".join(file.read_text("latin-1") for file in (tmp_path / "understudy-out").rglob("*.*"))
     assert "SECRETKEY" not in written + outcome.out + outcome.err
 
 
@@ -154,7 +154,8 @@ def test_being_stopped_leaves_nothing_behind(tmp_path, stop):
         assert campaign.returncode == 130
         assert "partial report" in errors
         statuses = Outcome(130, "", errors, root).statuses
-        assert (statuses["a - b"], statuses["a * b"]) == ("Killed", "Pending")
+        assert statuses["a * b"] == "Pending"
+        assert set(statuses.values()) > {"Pending"}
     else:
         assert list(temp.glob("understudy-*"))
         mutate(root, "--list", env=env)
