@@ -15,9 +15,9 @@ from tests.mutants.support import ADDER, Outcome, command, digest, eventually, m
 BINARY = "--mutations", "binary-op"
 
 
-def when_mutated(script):
-    """A test that runs a shell script only if the mutant `a * b` is on."""
-    return f'function test_it() public {{ if (new Adder().add(2, 3) == 6) shell("{script}"); }}'
+def when_mutated(script, result=6):
+    """A test that runs a shell script only under the mutant that gives this result: 6 for `a * b`."""
+    return f'function test_it() public {{ if (new Adder().add(2, 3) == {result}) shell("{script}"); }}'
 
 
 def test_a_switch_without_effect_is_caught(tmp_path):
@@ -135,7 +135,9 @@ def is_alive(pid):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_being_stopped_leaves_nothing_behind(tmp_path, stop):
-    root = project(tmp_path / "app", ADDER, when_mutated(f"touch {tmp_path}/stuck; sleep 600"), "ffi = true")
+    root = project(
+        tmp_path / "app", ADDER, when_mutated(f"touch {tmp_path}/stuck; sleep 600", 8), "ffi = true"
+    )
     before, temp = digest(root), tmp_path / "temp"
     temp.mkdir()
     env = {"TMPDIR": str(temp)}
@@ -154,8 +156,7 @@ def test_being_stopped_leaves_nothing_behind(tmp_path, stop):
         assert campaign.returncode == 130
         assert "partial report" in errors
         statuses = Outcome(130, "", errors, root).statuses
-        assert statuses["a * b"] == "Pending"
-        assert set(statuses.values()) > {"Pending"}
+        assert (statuses["a * b"], statuses["a ** b"]) == ("Survived", "Pending")
     else:
         assert list(temp.glob("understudy-*"))
         mutate(root, "--list", env=env)
