@@ -160,6 +160,11 @@ def stopping_all() -> Iterator[None]:
         _stopping.clear()
 
 
+def usable_cores() -> int:
+    """The default number of jobs. A container or taskset may allow fewer cores than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def threads(count: int) -> Iterator[ThreadPoolExecutor]:
     """A pool whose programs are ended, not waited for, if the block fails or is interrupted."""

@@ -1,6 +1,5 @@
 """Our own settings: flags, over `[external.understudy]` in foundry.toml, over understudy.toml."""
 
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,11 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloa
 
 from core.campaign.campaign import Strategy
 from core.errors import UnderstudyError
+from core.process import usable_cores
 from integrations.validation import validated
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _shard(text: object) -> tuple[int, int]:
@@ -41,7 +37,7 @@ class Settings(BaseModel):
     mutations: list[str] = []
     num_mutants: PositiveInt | None = None
     seed: int = 0
-    jobs: int = Field(default_factory=_cores, gt=0, le=1024)
+    jobs: int = Field(default_factory=usable_cores, gt=0, le=1024)
     timeout: PositiveFloat | None = Field(None, allow_inf_nan=False)
     strategy: Strategy = Strategy.SWITCH
     equivalents: bool = False
