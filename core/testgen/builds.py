@@ -2,6 +2,7 @@
 
 import platform
 import re
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,9 +47,8 @@ class Build:
 
 SYMBOLIC = Build("symbolic", ("-O0", "-fno-stack-protector", "-fno-jump-tables", "-D__NO_CTYPE"))
 TRACED = Build("traced", (*_TRACED, _ZERO), milliseconds=200)
-REFILLED = Build("refilled", (*_TRACED, *_OTHER_DAY), fill=0xA5)
-# The same program, with every unset bit the other way.
-INVERTED = replace(REFILLED, fill=REFILLED.fill ^ 0xFF)
+# Memcheck runs it too, and would take a variable for set if an earlier one had used its place.
+REFILLED = Build("refilled", (*_TRACED, *_OTHER_DAY, "-fstack-reuse=none"), fill=0xA5)
 OPTIMISED = Build("optimised", ("-O2", _PATTERN), fill=0x01)
 SANITIZED = Build("sanitized", ("-O0", *_SANITIZERS, _PATTERN), fill=0x7E)
 
@@ -68,6 +68,12 @@ def check_host() -> None:
     version = process.run(["gcc", "-dumpversion"]).stdout.strip()
     if int(version.partition(".")[0] or 0) < _OLDEST_GCC:
         raise UnderstudyError(f"generating tests needs gcc {_OLDEST_GCC} or later, and found {version}")
+    header = process.run(["gcc", "-E", "-x", "c", "-"], stdin="#include <valgrind/memcheck.h>\n")
+    if header.returncode or not shutil.which("valgrind"):
+        raise UnderstudyError(
+            "generating tests needs valgrind and its headers, to notice uses of uninitialised memory",
+            "Install it: apt install valgrind, or dnf install valgrind-devel",
+        )
 
 
 def build_programs(subject: Subject, linker: Linker, folder: Path) -> dict[Build, Program]:
@@ -93,7 +99,7 @@ def build_programs(subject: Subject, linker: Linker, folder: Path) -> dict[Build
         listing = run_tool(["nm", "-gP", "--defined-only", path], "cannot list symbols").stdout
         offsets = {name: int(at, 16) for name, at in re.findall(r"(?m)^([^ @]+)\S* \w (\w+)", listing)}
         programs[build] = Program(build, path, offsets, own_object)
-    return programs | {INVERTED: replace(programs[REFILLED], build=INVERTED)}
+    return programs
 
 
 def _plain_job(compiler: str, file: Path, *flags: str) -> Job:

@@ -15,11 +15,12 @@ from core.testgen.cases import Block, Case, blocks_of
 from core.testgen.shapes import CHAR, Pointer, Shape, Signature, Slot, slots_of
 from core.testgen.subject import Target
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "ASAN_OPTIONS": "detect_leaks=0:symbolize=0:detect_stack_use_after_return=1:print_legend=0",
     "UBSAN_OPTIONS": "symbolize=0",
     "GCOV_PREFIX_STRIP": "999",
     "LC_ALL": "C",
+    "PATH": os.defpath,
 }
 _CAUSES = (
     r"([^/\s]+:\d+):\d+(?=: runtime error): runtime error(: .*)",
@@ -43,7 +44,7 @@ class View:
 
 @dataclass
 class Run:
-    # return, exit, signal, sanitizer, refused or heavy.
+    # return, exit, signal, sanitizer, refused or heavy; under memcheck, also unset.
     ending: str = "heavy"
     status: int = 0
     edges: frozenset[str] = frozenset()
@@ -71,13 +72,11 @@ def replay(
     """With `observe`, memory is read back, and case n leaves its coverage data in `folder`/n."""
     if not cases:
         return []
-    scripts = [
-        _Script(program, target, case, number if observe else None) for number, case in enumerate(cases)
-    ]
+    scripts = [Script(program, target, case, n if observe else None) for n, case in enumerate(cases)]
     finished = process.run(
         [program.path, str(program.build.fill), str(program.build.milliseconds)],
         cwd=folder,
-        env={**_ENVIRONMENT, "PATH": os.defpath},
+        env=ENVIRONMENT,
         stdin="".join(f"{' '.join(script.steps)}\n" for script in scripts),
         timeout=_BATCH_SECONDS,
     )
@@ -89,7 +88,9 @@ def replay(
     return runs + [Run() for _ in cases[len(runs) :]]
 
 
-class _Script:
+class Script:
+    """The steps that run one case, and the reader of their answer."""
+
     def __init__(self, program: Program, target: Target, case: Case, number: int | None) -> None:
         self.steps: list[str] = []
         self.offsets, self.regions = program.offsets, 0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from core.testgen import coverage
-from core.testgen.builds import INVERTED, OPTIMISED, REFILLED, SANITIZED, TRACED, Build, Program
+from core.testgen import coverage, memcheck
+from core.testgen.builds import OPTIMISED, REFILLED, SANITIZED, TRACED, Build, Program
 from core.testgen.cases import Case
 from core.testgen.checks import Check, checks_of
 from core.testgen.linking import link_name
@@ -17,6 +17,8 @@ from core.testgen.subject import Subject, Target
 
 UNSTABLE = "its result depends on an address, on uninitialised memory or on the compiler"
 REFUSED = "it makes a system call in assembly, or calls an outside function that never returns"
+UNSET = "it uses uninitialised memory"
+UNCHECKED = "valgrind cannot run it, so a use of uninitialised memory would go unnoticed"
 HEAVY = "every input took too much time or memory"
 
 
@@ -59,7 +61,7 @@ class Bench:
 
     def verify(self, target: Target, cases: list[Case], folder: Path) -> list[Verdict]:
         runs, covered = {}, {}
-        for build in TRACED, REFILLED, INVERTED, OPTIMISED, SANITIZED:
+        for build in TRACED, REFILLED, OPTIMISED, SANITIZED:
             runs[build] = replay(self.programs[build], target, cases, folder, observe=True)
             if "--coverage" in build.flags:
                 covered[build] = coverage.measure(self.programs[build], self.source, folder, len(cases))
@@ -83,11 +85,16 @@ class Bench:
             return Verdict(case, rejection=HEAVY)
         if len(endings) > 1 or len(set(paths)) > 1:
             return Verdict(case, rejection=UNSTABLE)
+        # Last, as it is the slowest.
+        unset = memcheck.unset_bits(self.programs[REFILLED], target, case)
+        if unset.ending != first.ending:
+            return Verdict(case, rejection={"unset": UNSET, "heavy": HEAVY}.get(unset.ending, UNCHECKED))
         if first.ending == "exit":
             return Verdict(case, paths[0], exit_status=first.status)
         names = Names(target, case)
         seen, *others = (checks_of(run, names, self.function_names[build]) for build, run in runs.items())
-        agreed = set(seen).intersection(*others)
+        flipped = checks_of(memcheck.flipped(first, unset), names, self.function_names[TRACED])
+        agreed = set(seen).intersection(flipped, *others)
         has_result = any(re.search(r"\bactual\b", check.actual) for check in agreed)
         if isinstance(target.signature.result, Scalar) and not has_result:
             return Verdict(case, rejection=UNSTABLE)

@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 
@@ -35,3 +36,12 @@ def test_without_the_extra_it_says_how_to_install_it(project):
     script = "import sys; sys.modules['angr'] = None; import integrations.stubs.__main__"
     output = project.run(sys.executable, "-c", script, "tests", "a.c", "-p", "out", status=2)
     assert "pip install 'understudy[testgen]'" in output
+
+
+def test_without_valgrind_it_says_how_to_install_it(project):
+    project.write({"a.c": "int f(void) { return 1; }"})
+    project.database(["a.c"], build="out")
+    (project.root / "gcc").symlink_to(shutil.which("gcc"))
+    command = sys.executable, "-m", "integrations.stubs", "tests", "a.c", "-p", "out"
+    assert "apt install valgrind" in project.run(*command, status=2, env={"PATH": str(project.root)})
+    assert not (project.root / "tests").exists()

@@ -151,11 +151,16 @@ def test_nothing_reaches_the_outside_world_or_rests_on_luck(project, tmp_path):
         "wipe_in_assembly": "system call",
         "total": "variable number",
         **dict.fromkeys(["where", "unset", "unset_twins", "branch_on_unset"], "uninitialised memory"),
+        **dict.fromkeys(["rare_branch", "rare_result", "rare_exit"], "uninitialised memory"),
         **dict.fromkeys(["spin", "hog"], "too much time or memory"),
     }
     for function, reason in reasons.items():
         assert re.search(f"not handled: {function}: .*{reason}", output), function
         assert not project.tests(file, function)
+    (partly_unset,) = project.tests(file, "rare_field")
+    assert re.findall(r"EXPECT_EQ\(.*\.(\w+)\);", partly_unset) == ["known"]
+    (read,) = project.tests(file, "short_read")
+    assert int(re.search(r"char \w+\[(\d+)\]", read)[1]) > 16
 
 
 def test_sequences_appear_only_where_one_value_cannot_do(project):

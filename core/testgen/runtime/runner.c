@@ -1,5 +1,6 @@
 /* Replays cases, one per line of stdin, each in a child process. replay.py writes and reads the lines.
- * Arguments: a seed for the contents of fresh memory, where 0 gives zeros, and the milliseconds of CPU time that a case may take. */
+ * Arguments: a seed for the contents of fresh memory, where 0 gives zeros, and the milliseconds of CPU time that a case may take.
+ * Under valgrind, the lines use the socket of memcheck.py, and a dump holds the bits that are unset in place of the data. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -11,10 +12,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/memcheck.h>
 
 enum { EDGES = 1 << 16, MOST_STEPS = 300000, MOST_BYTES = 1 << 24, LONGEST_STRING = 1024, MOST_HANGS = 8 };
 
@@ -31,18 +32,19 @@ static struct {
     char dumps[1 << 22];
 } *report;
 static char *regions[1 << 14], *cursor, seen[EDGES];
-static int region_count, fill, measuring, probe[2];
+static int region_count, fill, measuring, memchecked, probe[2];
+static unsigned earlier_errors;
 static uintptr_t previous, steps, allocated;
 
 static __attribute__((noreturn)) void finish(const char *ending, int status) {
-    report->ending = ending;
+    report->ending = VALGRIND_COUNT_ERRORS > earlier_errors ? "unset" : ending;
     if (measuring && __gcov_dump) __gcov_dump();
     _exit(status);
 }
 
 static void on_abort(int signal) { finish("signal", signal); }
 static void on_timer(int signal) { finish("heavy", signal); }
-void __wrap_exit(int status) { finish("exit", status); }
+void __wrap_exit(int status) { (void)VALGRIND_CHECK_VALUE_IS_DEFINED(status), finish("exit", status); }
 void utbot_refuse(void) { finish("refused", 0); }
 
 void __sanitizer_cov_trace_pc(void) {
@@ -57,7 +59,7 @@ void __sanitizer_cov_trace_pc(void) {
 /* Not one byte over and over, or two unset values would always be equal. */
 static void *soil(volatile char *at, size_t size) {
     static uint32_t noise;
-    for (size_t i = 0; i < size; i++) at[i] = fill ? fill ^ (noise = noise * 1664525 + 1013904223) >> 24 : 0;
+    for (size_t i = 0; i < size && !memchecked; i++) at[i] = fill ? fill ^ (noise = noise * 1664525 + 1013904223) >> 24 : 0;
     return (void *)at;
 }
 
@@ -95,8 +97,10 @@ static void dump(char *at, size_t size) {
     int readable = report->length + 2 * size + 64 < sizeof report->dumps && is_readable(at, size);
     report->length += sprintf(report->dumps + report->length, " %lx:", (uintptr_t)at);
     for (size_t i = 0; readable && i < size; i++) {
-        report->dumps[report->length++] = "0123456789abcdef"[at[i] >> 4 & 15];
-        report->dumps[report->length++] = "0123456789abcdef"[at[i] & 15];
+        char byte = memchecked ? -1 : at[i];
+        if (memchecked) (void)VALGRIND_GET_VBITS(at + i, &byte, 1);
+        report->dumps[report->length++] = "0123456789abcdef"[byte >> 4 & 15];
+        report->dumps[report->length++] = "0123456789abcdef"[byte & 15];
     }
 }
 
@@ -130,8 +134,11 @@ static void step(char operation) {
     } else if (operation == 'C') {
         paint_stack();
         errno = 0;
+        earlier_errors = VALGRIND_COUNT_ERRORS;
         ((void (*)(char **))(__executable_start + first))(regions);
-    } else if (operation == 'M') {
+        /* Reading the results back is not the code's doing. */
+        VALGRIND_DISABLE_ERROR_REPORTING;
+    } else if (operation == 'M' && !memchecked) {
         char folder[32];
         sprintf(folder, "%lu", first);
         setenv("GCOV_PREFIX", folder, 1);
@@ -177,21 +184,25 @@ static void replay(int errors, long milliseconds) {
 
 int main(int count, char **arguments) {
     (void)count;
-    struct stat input;
-    fstat(0, &input);
-    char *script = __real_calloc(input.st_size + 1, 1), message[2048];
-    (void)!fread(script, 1, input.st_size, stdin);
+    char *line = NULL, message[2048];
+    size_t capacity = 0;
+    memchecked = RUNNING_ON_VALGRIND;
     fill = atoi(arguments[1]);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     memset(seen, 0, sizeof seen);
     int errors = open("stderr", O_RDWR | O_CREAT | O_APPEND, 0600), status, hangs = 0;
     printf("\nutbot %lx\n", (uintptr_t)__executable_start);
-    for (cursor = script; *cursor && hangs < MOST_HANGS; cursor = strchr(cursor, '\n') + 1) {
+    fflush(stdout);
+    if (memchecked) {
+        int channel = atoi(getenv("UNDERSTUDY_CHANNEL"));
+        dup2(channel, 0), dup2(channel, 1), close(channel);
+    }
+    while ((hangs < MOST_HANGS || memchecked) && getline(&line, &capacity, stdin) > 0) {
+        cursor = line;
         report->ending = "sanitizer";
         report->edge_count = report->length = 0;
         (void)!ftruncate(errors, 0);
-        fflush(stdout);
         if (!fork()) replay(errors, atol(arguments[2]));
         wait(&status);
         if (WIFSIGNALED(status)) report->ending = "signal";
@@ -203,7 +214,7 @@ int main(int count, char **arguments) {
         ssize_t length = pread(errors, message, most, size > most ? size - most : 0);
         for (ssize_t i = 0; i < length; i++) printf("%02x", message[i] & 255);
         putchar('\n');
+        fflush(stdout);
     }
-    fflush(stdout);
     _exit(0);
 }

@@ -30,6 +30,13 @@ uintptr_t where(void) { static int value; return (uintptr_t)&value; }
 int unset(void) { int value; return value; }
 int branch_on_unset(void) { int *value = malloc(sizeof *value), result = 1; if (*value) result = 2; return result > 0; }
 int unset_twins(void) { int a[2], b[2]; return a[0] == b[0]; }
+/* No filling of memory is likely to show these. */
+int rare_branch(void) { int value; if (value == 0x13572468) return 1; return 0; }
+int rare_result(void) { int *value = malloc(sizeof *value); return *value == 0x13572468; }
+void rare_exit(void) { int value; exit(value == 0x13572468); }
+struct flags { unsigned known : 3, luck : 1; };
+void rare_field(struct flags *out) { int value; out->known = 5; out->luck = value != 0x13572468; }
+int short_read(FILE *file) { int row[4]; fread(row, sizeof row, 1, file); return row[3] == 0x13572468; }
 int spin(void) { for (;;) {} }
 int hog(void) { return malloc(1ul << 34) != NULL; }
 int total(int count, ...) { return count; }
