@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.mutation.slots import Slot
+from core.mutation.slots import ConstantSlot, Slot
 from core.solidity.mentions import Routine
 from core.solidity.source import Edit, Source, Span
 
@@ -31,6 +31,10 @@ class Mutant:
     @property
     def span(self) -> Span:
         return Span(self.edits[0].span.start, self.edits[-1].span.end)
+
+    @property
+    def is_in_constant(self) -> bool:
+        return any(isinstance(slot, ConstantSlot) for slot in self.slots)
 
     @property
     def original(self) -> str:

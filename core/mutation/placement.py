@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 from core.grouping import grouped
 from core.mutation import switch
 from core.mutation.mutant import Mutant
-from core.mutation.slots import Slot, Switch, ValueSlot, Variant
+from core.mutation.slots import ConstantSlot, Slot, Switch, ValueSlot, Variant
 from core.solidity.solc import Diagnostic
 from core.solidity.source import Edit, Source, Span
 
 # Brackets around the text that some mutants are answerable for; removed once their offsets are known.
 _OPEN, _CLOSE = f"<{switch.MARKER}:", f"{switch.MARKER}>"
 _BRACKET = re.compile(rf"{_OPEN}(\d+):|{_CLOSE}".encode())
+_NEEDS_PLAIN_CONSTANT = re.compile(r"direct number constants|Invalid array length|base slot")
+_ASSEMBLY_PART = re.compile(rb"[{}]|[\w$.]+")
 
 _Rewrite = tuple[Span, Callable[[str], str]]
 
@@ -30,7 +32,12 @@ class Placement:
     def blame(self, errors: Iterable[Diagnostic]) -> set[Mutant]:
         """The mutants of the narrowest region around each error."""
         blamed: set[Mutant] = set()
+        constants = [mutant for mutant in self.numbers if mutant.is_in_constant]
         for error in errors:
+            if constants and _NEEDS_PLAIN_CONSTANT.search(error.message):
+                # The error is at a use of the constant, or of another that is made from it.
+                blamed.update([m for m in constants if m.home.function in error.message] or constants)
+                continue
             # Regions are listed as they close, so the first that holds the error is the narrowest.
             regions = self.regions.get(error.path, ())
             blamed.update(next((m for span, m in regions if span.start <= error.offset < span.end), ()))
@@ -73,7 +80,13 @@ class _FilePlacer:
             *((edit.span, _constantly(edit.text)) for slot in in_slot for edit in slot.common_edits),
         ]
         identities = {slot.identity for slot in in_slot if isinstance(slot, ValueSlot) and slot.identity}
-        text = self._apply(rewrites) + switch.library_source(self._source.path, identities)
+        constants = {
+            slot.name.encode(): slot.in_assembly([self._placement.numbers[mutant] for mutant in of_slot])
+            for slot, of_slot in in_slot.items()
+            if isinstance(slot, ConstantSlot)
+        }
+        text = _renamed_in_assembly(self._apply(rewrites), constants)
+        text += switch.library_source(self._source.path, identities)
         self._record(text.encode())
 
     def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
@@ -129,6 +142,22 @@ class _FilePlacer:
         path = self._source.path
         self._placement.regions[path] = regions
         self._placement.sources[path] = Source(path, _BRACKET.sub(b"", bracketed).decode())
+
+
+def _renamed_in_assembly(text: str, replacements: Mapping[bytes, str]) -> str:
+    """Works on the finished text, because the mutants' copies of assembly use the names too."""
+    if not replacements:
+        return text
+    source, edits = Source("", text), []
+    depth: int | None = None  # of braces, inside assembly
+    for part in _ASSEMBLY_PART.finditer(source.code):
+        if depth is None:
+            depth = 0 if part[0] == b"assembly" else None
+        elif part[0] in replacements:
+            edits.append(Edit(Span(*part.span()), replacements[part[0]]))
+        elif part[0] in b"{}":
+            depth = depth + (1 if part[0] == b"{" else -1) or None
+    return source.edited(edits)
 
 
 def _constantly(text: str) -> Callable[[str], str]:

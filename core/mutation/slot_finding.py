@@ -3,7 +3,7 @@
 import re
 
 from core.mutation.operators.effects import written_by
-from core.mutation.slots import AssemblySlot, FunctionSlot, Slot, StatementSlot, ValueSlot
+from core.mutation.slots import AssemblySlot, ConstantSlot, FunctionSlot, Slot, StatementSlot, ValueSlot
 from core.solidity.ast import Node
 from core.solidity.source import Edit, Span
 
@@ -26,8 +26,10 @@ def slot_for(node: Node, edited: Span) -> Slot | None:
         return _function(node.parent)
     for current in node.lineage():
         parent = current.parent
-        if parent is None or _is_constant(parent) or current.kind.endswith("TypeName"):
+        if parent is None or current.kind.endswith("TypeName"):
             break
+        if _is_constant(parent):
+            return _constant(parent)
         slot = _slot_at(current, parent)
         if slot and slot.span.holds(edited):
             return slot
@@ -93,6 +95,23 @@ def _function(function: Node) -> FunctionSlot | None:
     )
     front = source.edited((Edit(span, "") for span in modifiers), header)
     return FunctionSlot(function.span, front, ", ".join(names), making_private)
+
+
+def _constant(declaration: Node) -> ConstantSlot | None:
+    # Each use of a constant is a copy of its value, so a chain of switched ones would grow exponentially.
+    if any(base is None or _constants_in(base) for base in _constants_in(declaration)):
+        return None
+    # In assembly it is found by its name.
+    if sum(other.name == declaration.name for other in declaration.tree.declarations.values()) > 1:
+        return None
+    value, type_name = declaration["value"], declaration["typeName"].text
+    return ConstantSlot(value.span, declaration.name, type_name, declaration.is_integer)
+
+
+def _constants_in(declaration: Node) -> list[Node | None]:
+    """Those that its value names; None for one in another file."""
+    names = (n for n in declaration["value"].walk() if n.raw.get("referencedDeclaration"))
+    return [name.declaration for name in names if not name.type.startswith(("function", "type(", "abi"))]
 
 
 def _is_constant(node: Node) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from core.mutation.switch import ASSEMBLY_POSITION, MARKER
+from core.mutation.switch import ASSEMBLY_POSITION, CONSTANT_POSITION, MARKER
 from core.solidity.source import Edit, Span, tokens
+
+_OWN_NAME = f"name{MARKER}"  # in a copy of a declaration, until its number is known
 
 
 class Variant(NamedTuple):
@@ -92,10 +94,50 @@ class AssemblySlot(Slot):
 
 
 @dataclass(frozen=True)
+class ConstantSlot(Slot):
+    """A constant's value becomes a choice between new constants of its type."""
+
+    can_probe = False
+    name: str
+    type_name: str
+    is_integer: bool
+
+    def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
+        first, last = variants[0].number, variants[-1].number
+        unmutated, position = self._copy(f"{first}_off"), CONSTANT_POSITION
+        choice = "".join(f"{position} == {v.number} ? {self._copy(v.number)} : " for v in variants[:-1])
+        copies = {self._copy(v.number): v.text for v in variants} | {unmutated: original}
+        declarations = (
+            f"; {self.type_name} constant {name} = {text.replace(_OWN_NAME, name)}"
+            for name, text in copies.items()
+        )
+        return (
+            f"{position} > {last} || {position} < {first} ? {unmutated} : "
+            f"{choice}{self._copy(last)}{''.join(declarations)}"
+        )
+
+    def variant(self, mutated: str) -> str:
+        # solc rejects a division by a constant zero in any file, so only a rebuild can judge a zero.
+        rejecting_zero = f"; {self.type_name} constant {_OWN_NAME}_divisor = 1 / {_OWN_NAME}"
+        return mutated + rejecting_zero * self.is_integer
+
+    def in_assembly(self, numbers: Sequence[int]) -> str:
+        """What stands for the constant in assembly, which can read only those that are plain numbers."""
+        value = unmutated = self._copy(f"{numbers[0]}_off")
+        for number in numbers:
+            difference = f"xor({unmutated}, {self._copy(number)})"
+            value = f"xor({value}, mul(eq({ASSEMBLY_POSITION}, {number}), {difference}))"
+        return value
+
+    def _copy(self, label: int | str) -> str:
+        return f"{self.name}_understudy_{label}"
+
+
+@dataclass(frozen=True)
 class FunctionSlot(Slot):
     """Private copies of a function, and a front with its name and no modifiers that calls one."""
 
-    NAME: ClassVar[str] = f"name{MARKER}"
+    NAME: ClassVar[str] = _OWN_NAME
 
     front: str
     arguments: str

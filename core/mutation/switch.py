@@ -16,6 +16,10 @@ CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
 # calldataload far past the end is zero, but the optimiser cannot know that, so it folds nothing.
 ASSEMBLY_POSITION = f"xor(calldataload(not(0)), 0x{MARKER})"
 
+# A constant's value may hash but not call. The optimiser folds no hash of over 128 bytes, and this one's
+# second bit is zero.
+CONSTANT_POSITION = f"(0x{MARKER} ^ (uint256(keccak256(abi.encode(0, 0, 0, 0, 0))) & 2))"
+
 # The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
 # it found them (the identity precompile refills the buffer), so a test takes its usual path.
 # Assembly may not shadow a user's file-level name, hence the dollar signs.
@@ -58,7 +62,7 @@ library {library} {{
 {identities}}}
 contract {canary_suite}_{suffix} {{
     function {canary_test} external pure {{
-        require(!({library}.among({canary}, {canary}) && {library}.on({canary})));
+        require(!({library}.among({canary}, {canary}) && {library}.on({canary}) && {constant} == {canary}));
     }}
 }}
 """
@@ -73,6 +77,7 @@ def library_source(path: str, identities: Iterable[str]) -> str:
         library=library_name(path),
         suffix=_suffix(path),
         position=ASSEMBLY_POSITION,
+        constant=CONSTANT_POSITION,
         probe=PROBE,
         probe_base=PROBE_BASE,
         canary=CANARY,

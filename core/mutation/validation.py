@@ -52,7 +52,8 @@ def rejected(check: Check, original: Source, texts: Sequence[str]) -> Iterator[i
 
 
 def _unswitchable(check: Check, mutants: Sequence[Mutant]) -> set[Mutant]:
-    left_out = {mutant for mutant in mutants if not mutant.slots}
+    # solc checks more of a constant's uses when it knows the value.
+    left_out = {mutant for mutant in mutants if not mutant.slots or mutant.is_in_constant}
     while len(left_out) < len(mutants):
         placement = place(mutants, left_out)
         errors = check(list(placement.sources.values()))

@@ -4,6 +4,8 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from tests.mutants.support import ADDER, REPOSITORY, digest, mutate, project
 
 
@@ -100,13 +102,44 @@ def test_what_cannot_be_switched_is_rebuilt(tmp_path):
     source = f"""
         contract Code {{
             uint constant K = 2 + 2;
+            uint[K] table;
             function deep({names}) internal pure returns (int y) {{ int x = int(a) - 1; y = x; }}
             function run() public pure returns (int) {{ return deep(K,0,0,0,0,0,0,0,0,0,0,0,0); }}
         }}"""
     tests = "function test_run() public { require(new Code().run() == 3); }"
     outcome = mutate(project(tmp_path, source, tests), "--mutations", "binary-op", "--verify", 9)
-    assert {"2 - 2", "int(a) + 1"} <= outcome.rebuilt
+    assert {"2 / 2", "int(a) + 1"} <= outcome.rebuilt
     assert set(outcome.statuses.values()) == {"Killed"}
+
+
+@pytest.mark.parametrize("config", ["optimizer = true", "via_ir = true\noptimizer = true"])
+def test_constants_are_switched_wherever_they_are_used(tmp_path, config):
+    source = """
+        uint constant ONE = 1;
+        uint constant IN_OTHER_ASSEMBLY = 20;
+        contract Code {
+            int8 public constant FLOOR = -100;
+            uint private constant SEED = 0x40;
+            uint constant BASE = 7;
+            uint constant DERIVED = BASE << 8;
+            bool constant IS_IDLE = true;
+            function seed() public pure returns (uint r) { assembly ("memory-safe") { r := shr(1, SEED) } }
+            function derived() public pure returns (uint) { unchecked { return DERIVED; } }
+        }"""
+    tests = """
+        Code code = new Code();
+        function test_floor() public view { require(code.FLOOR() >= -100); }
+        function test_seed() public view { require(code.seed() == 0x20); }
+        function test_derived() public view { require(code.derived() == 1792); }
+        function test_one() public pure { require(ONE > 0 && 6 / ONE < 7); }
+        function test_other() public pure { assembly { if lt(IN_OTHER_ASSEMBLY, 20) { revert(0, 0) } } }"""
+    outcome = mutate(project(tmp_path, source, tests, config), "--mutations", "constant", "--verify", 4)
+    assert outcome.rebuilt == {"0", "19", "21"}
+    assert outcome.statuses == {
+        **dict.fromkeys(["2", "21", "-100 + 1", "0x41", "false"], "Survived"),
+        **dict.fromkeys(["19", "-100 - 1", "0x3f", "6", "8", "(BASE << 8) + 1", "(BASE << 8) - 1"], "Killed"),
+        "0": "CompileError",
+    }
 
 
 def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
