@@ -2,34 +2,27 @@
 
     python benchmarks/campaign.py PROJECT [PATH...] [--tool hardhat] [--sample N] [-- TEST_ARGUMENTS]
 
-The rebuild is what a peer does, written here with none of Understudy's campaign: edit one file in a
-copy with a warm cache, then run `forge test --fail-fast` or `hardhat test --bail`. The tool must be
-able to find the project's compiler by itself.
+Half of the rebuilt sample is survivors and NoCoverage, where a wrong verdict would hide; each half is
+weighted by its share of all the mutants. The tool must be able to find the project's compiler by itself.
 """
 
 import argparse
 import json
-import os
-import queue
 import random
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
+from rebuild import TEST, Edited, Rebuilder
 
-BUILD = {"forge": ["forge", "build"], "hardhat": ["node_modules/.bin/hardhat", "compile"]}
-TEST = {
-    "forge": ["forge", "test", "--fail-fast", "--threads", "1", "--fuzz-seed", "1"],
-    "hardhat": ["node_modules/.bin/hardhat", "test", "--bail"],
-}
-COMPILE_ERRORS = ("Compiler run failed", "Compilation failed")
+from core.process import usable_cores
+
+AS_REBUILT = {"NoCoverage": "Survived", "Timeout": "Killed"}
 
 
 def campaign(tool: str, project: Path, words: list[str], outdir: Path) -> tuple[float, int]:
@@ -45,90 +38,75 @@ def campaign(tool: str, project: Path, words: list[str], outdir: Path) -> tuple[
     return time.monotonic() - started, peak
 
 
-def mutated_text(source: str, mutant: dict) -> str:
-    lines = source.split("\n")
-    start, end = (
-        sum(len(line) + 1 for line in lines[: at["line"] - 1]) + at["column"] - 1
-        for at in (mutant["location"]["start"], mutant["location"]["end"])
+def verdict(edited: Edited) -> str:
+    return AS_REBUILT.get(edited.mutant["status"], edited.mutant["status"])
+
+
+def sampled(strata: list[list[Edited]], size: int) -> list[list[Edited]]:
+    undetected, others = strata
+    first = min(len(undetected), max(-(-size // 2), size - len(others)))
+    counts = first, min(len(others), size - first)
+    return [random.Random(0).sample(stratum, count) for stratum, count in zip(strata, counts, strict=True)]
+
+
+def compare(title: str, strata: list[list[Edited]], costs: list[list[float]], budget: float) -> None:
+    """`budget` is the campaign's seconds, times its jobs."""
+    pairs = [(len(stratum), of) for stratum, of in zip(strata, costs, strict=True) if of]
+    total = sum(size * statistics.mean(of) for size, of in pairs)
+    variance = sum(
+        size * (size - len(of)) * statistics.variance(of) / len(of) for size, of in pairs if of[1:]
     )
-    return source[:start] + mutant["replacement"] + source[end:]
+    print(
+        f"{title}: {total / sum(map(len, strata)):.2f} s a mutant and job, "
+        f"from {' + '.join(str(len(of)) for of in costs)} sampled; "
+        f"speed-up {total / budget:.1f}x, standard error {variance**0.5 / budget:.1f}",
+        flush=True,
+    )
 
 
-def rebuild(
-    tool: str, project: Path, chosen: list[tuple], words: list[str], jobs: int, scratch: Path
-) -> list[tuple]:
-    """Each mutant's verdict and seconds."""
-    env = os.environ | {"FOUNDRY_DENY": "never", "FOUNDRY_INVARIANT_SHRINK_RUN_LIMIT": "0"}
-    copies: queue.Queue[Path] = queue.Queue()
-
-    def replace(destination: Path, origin: Path) -> None:
-        shutil.rmtree(destination, ignore_errors=True)
-        shutil.copytree(
-            origin, destination, symlinks=True, ignore=lambda f, _: ["node_modules"] * (f == str(project))
-        )
-
-    def warm_up(copy: Path) -> None:
-        replace(copy, project)
-        if (project / "node_modules").exists():
-            (copy / "node_modules").symlink_to(project.resolve() / "node_modules")
-        subprocess.run(BUILD[tool], cwd=copy, env=env, capture_output=True, check=True)
-        replace(copy.with_suffix(".warm"), copy)
-        copies.put(copy)
-
-    def one(entry: tuple) -> tuple[str, float]:
-        path, source, mutant = entry
-        copy = copies.get()
-        (copy / path).write_text(mutated_text(source, mutant))
-        started = time.monotonic()
-        done = subprocess.run([*TEST[tool], *words], cwd=copy, env=env, capture_output=True, text=True)
-        seconds = time.monotonic() - started
-        replace(copy, copy.with_suffix(".warm"))  # untimed, so the rebuild never pays for undoing a mutant
-        copies.put(copy)
-        failed = (
-            "CompileError" if any(text in done.stdout + done.stderr for text in COMPILE_ERRORS) else "Killed"
-        )
-        return failed if done.returncode else "Survived", seconds
-
-    with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(warm_up, (scratch / str(job) for job in range(jobs))))
-        return list(pool.map(one, chosen))
-
-
-def main() -> None:
+def parse_options() -> tuple[argparse.Namespace, list[str]]:
     cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("paths", nargs="*")
     parser.add_argument("--tool", choices=TEST, default="forge")
-    parser.add_argument("--sample", type=int, default=40)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options, test_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    parser.add_argument("--sample", type=int, default=50, help="rebuilds that run the whole suite")
+    parser.add_argument("--own-sample", type=int, default=0, help="rebuilds that run X.t.sol or XTest.sol")
+    parser.add_argument("--jobs", type=int, default=usable_cores())
+    parser.add_argument("--outdir", type=Path, help="keep the campaign's report in this new folder")
+    return parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+
+
+def main() -> None:
+    options, test_words = parse_options()
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
+        outdir = (options.outdir or Path(name, "report")).absolute()
         words = [*options.paths, "--jobs", str(options.jobs), "--", *test_words]
-        seconds, peak = campaign(options.tool, options.project, words, scratch / "report")
-        report = json.loads((scratch / "report/mutation.json").read_text())
-        mutants = [(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
-        rerun, _ = campaign(options.tool, options.project, words, scratch / "report")
-        chosen = random.Random(0).sample(mutants, min(options.sample, len(mutants)))
-        rebuilt = rebuild(options.tool, options.project, chosen, test_words, options.jobs, scratch)
-    costs = [cost for _, cost in rebuilt]
-    scale = len(mutants) / options.jobs / seconds
-    same = {"NoCoverage": "Survived", "Timeout": "Killed"}
-    differing = [
-        (mutant["id"], mutant["status"], status)
-        for (_, _, mutant), (status, _) in zip(chosen, rebuilt, strict=True)
-        if same.get(mutant["status"], mutant["status"]) != status
-    ]
-    print("tools:", report["framework"]["dependencies"], "jobs:", options.jobs)
-    print("mutants:", len(mutants), dict(Counter(m["status"] for _, _, m in mutants)))
-    print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
-    print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
-    print(f"rerun with nothing changed: {rerun:.2f} s, {100 * rerun / seconds:.1f}% of the campaign")
-    print(f"rebuild: {statistics.mean(costs):.2f} s a mutant and job, over {len(costs)} sampled")
-    error = statistics.stdev(costs) / len(costs) ** 0.5 * scale
-    print(f"speed-up: {statistics.mean(costs) * scale:.1f}x, standard error {error:.1f}")
-    print("verdicts that differ:", differing or "none")
+        seconds, peak = campaign(options.tool, options.project, ["--fresh", *words], outdir)
+        report = json.loads((outdir / "mutation.json").read_text())
+        rerun, _ = campaign(options.tool, options.project, words, outdir)
+        mutants = [Edited(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
+        print("tools:", report["framework"]["dependencies"], "jobs:", options.jobs)
+        print("mutants:", len(mutants), dict(Counter(edited.mutant["status"] for edited in mutants)))
+        print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
+        print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
+        print(f"rerun with nothing changed: {rerun:.2f} s, {100 * rerun / seconds:.1f}%", flush=True)
+
+        strata = [[m for m in mutants if (verdict(m) == "Survived") == side] for side in (True, False)]
+        rebuilder = Rebuilder(options.tool, options.project, test_words, options.jobs, Path(name))
+        for title, size, own in (("rebuild", options.sample, False), ("own file", options.own_sample, True)):
+            if not size:
+                continue
+            samples = sampled(strata, size)
+            chosen = [edited for sample in samples for edited in sample]
+            rebuilt = dict(zip(chosen, rebuilder.run(chosen, own_tests=own), strict=True))
+            costs = [[rebuilt[edited].seconds for edited in sample] for sample in samples]
+            compare(title, strata, costs, seconds * options.jobs)
+            if not own:
+                different = {m: r for m, r in rebuilt.items() if verdict(m) != r.status}
+                print(f"verdicts equal: {len(rebuilt) - len(different)} of {len(rebuilt)}")
+                for edited, result in different.items():
+                    print(f"  {edited.mutant['id']}: {verdict(edited)}, but {result.status}. {result.cause}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """One campaign, stage by stage."""
 
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -18,6 +17,7 @@ from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.selection import Selector
 from core.campaign.store import Fingerprints, Store
 from core.campaign.switching import build_switched
+from core.campaign.timing import Timing
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
 from core.campaign.verification import Recheck, recheck
 from core.mutation.equivalence import Prover
@@ -59,6 +59,8 @@ class Campaign:
         self._options = options
         self._listener = listener
         self._scheduler = Scheduler(runner, options.jobs)
+        self._timing = Timing(self.findings.seconds, options.jobs)
+        self._stage = self._timing.stage
         self._placement = Placement()
         self._baseline: Baseline
         self._has_mutants = False
@@ -96,7 +98,7 @@ class Campaign:
         self._store.remember_suite(self.findings)
 
     def judge(self, mutants: Sequence[Mutant]) -> None:
-        verdicts, cleared = self.findings.verdicts, {}
+        cleared = {}
         for mutant in mutants:
             fingerprints = self.fingerprints(mutant.source.path)
             known = self._store.recall(mutant, fingerprints, needs_every_killer=self._options.matrix)
@@ -110,7 +112,8 @@ class Campaign:
 
         def one(mutant: Mutant, show: Callable[[int], None]) -> Procedure[None]:
             method = judge.judge_by_every_test if self._options.matrix else judge.judge
-            self._record(mutant, (yield from method(mutant, cleared.get(mutant, frozenset()))))
+            judging = self._timing.judging(method(mutant, cleared.get(mutant, frozenset())))
+            self._record(mutant, (yield from judging))
             judged.add(mutant)
             show(min(len(judged), len(cleared)))
 
@@ -118,11 +121,7 @@ class Campaign:
             due = spread_out(list(cleared))
             while due:
                 self._scheduler.gather((one(mutant, show) for mutant in due), self._options.deadline)
-                # A test found flaky on the way loses the kills that it had made.
-                due = [
-                    mutant for mutant, verdict in verdicts.items() if verdict.killer in self._baseline.flaky
-                ]
-                verdicts.update(dict.fromkeys(due, Verdict(Status.PENDING)))
+                due = self.findings.retract_flaky_kills()
         self._store.remember_suite(self.findings)
 
     def verify(self, mutants: Sequence[Mutant]) -> list[Recheck]:
@@ -193,12 +192,6 @@ class Campaign:
     def _record(self, mutant: Mutant, verdict: Verdict) -> None:
         verdict = self.findings.verdicts[mutant] = verdict.redacted(self._options.redact)
         self._store.remember(mutant, verdict, self.fingerprints(mutant.source.path))
-
-    @contextmanager
-    def _stage(self, name: str) -> Iterator[None]:
-        started = time.monotonic()
-        yield
-        self.findings.seconds[name] = time.monotonic() - started
 
 
 def spread_out(mutants: Sequence[Mutant]) -> list[Mutant]:

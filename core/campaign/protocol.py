@@ -56,6 +56,7 @@ class Run:
     results: Mapping[TestId, Result] = field(default_factory=dict)
     problem: Problem | None = None
     log: str = ""
+    seconds: float = 0  # its share of a worker's time
 
 
 # A position of the switch in the switched build, a file to rebuild the project with, or the project as it is.

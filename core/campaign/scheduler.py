@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from core import process
@@ -60,7 +61,7 @@ class Scheduler:
     def _serve(self, worker: Worker) -> None:
         try:
             while batch := self._take():
-                runs = _isolating_problems(worker, [waiting.trial for waiting in batch])
+                runs = _timed(worker, [waiting.trial for waiting in batch])
                 with self._changed:
                     self._busy -= 1
                     for waiting, run in zip(batch, runs, strict=True):
@@ -116,6 +117,14 @@ class Scheduler:
 
 def _only(trial: Trial) -> Procedure[Run]:
     return (yield trial)
+
+
+def _timed(worker: Worker, trials: Sequence[Trial]) -> list[Run]:
+    started = time.monotonic()
+    runs = _isolating_problems(worker, trials)
+    inside = [sum(result.seconds for result in run.results.values()) for run in runs]
+    overhead = (time.monotonic() - started - sum(inside)) / len(runs)
+    return [replace(run, seconds=own + overhead) for run, own in zip(runs, inside, strict=True)]
 
 
 def _isolating_problems(worker: Worker, trials: Sequence[Trial]) -> list[Run]:

@@ -65,6 +65,12 @@ class Findings:
     def pending(self) -> list[Mutant]:
         return [mutant for mutant, verdict in self.verdicts.items() if verdict.status is Status.PENDING]
 
+    def retract_flaky_kills(self) -> list[Mutant]:
+        """A test found flaky on the way loses the kills that it had made. They are Pending again."""
+        retracted = [mutant for mutant, verdict in self.verdicts.items() if verdict.killer in self.flaky]
+        self.verdicts.update(dict.fromkeys(retracted, Verdict(Status.PENDING)))
+        return retracted
+
 
 def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:
     return Counter(verdict.status for verdict in verdicts)

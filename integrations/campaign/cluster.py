@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.campaign.campaign import spread_out
 from core.campaign.store import Store
-from core.campaign.verdict import Findings, Status, Verdict
+from core.campaign.verdict import Findings
 from core.campaign.workspace import Mirror
 from core.errors import UnderstudyError
 from core.report.redaction import SECRET_NAME, Redactor, dotenv
@@ -54,8 +54,8 @@ class Cluster:
         with client, console.progress("Testing mutants", total) as show, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # As a task's result, it is made again if the workers that hold it are lost.
-            shipped = client.submit(remote.Job.unpickled, job.pickled(), key=f"understudy-{job.key}")
-            by_id = {mutant.id: mutant for mutant in findings.pending}
+            shipped = client.submit(remote.decoded, remote.encoded(job), key=f"understudy-{job.key}")
+            by_id = {mutant.id: mutant for mutant in job.mutants}
             try:
                 while due := [mutant.id for mutant in spread_out(findings.pending)]:
                     size = min(
@@ -81,8 +81,7 @@ class Cluster:
                         show(total - len(findings.pending))
                         if deadline and time.monotonic() > deadline:
                             return
-                    retracted = (m for m in by_id.values() if findings.verdicts[m].killer in findings.flaky)
-                    findings.verdicts.update(dict.fromkeys(retracted, Verdict(Status.PENDING)))
+                    findings.retract_flaky_kills()
             except UnderstudyError:
                 raise
             except Exception as error:  # Dask raises whatever a worker did, and errors of its own

@@ -42,13 +42,6 @@ class Job:
     archive: bytes
     mutants: Sequence[Mutant]
 
-    def pickled(self) -> bytes:
-        return pickle.dumps(self)
-
-    @staticmethod
-    def unpickled(data: bytes) -> Any:
-        return pickle.loads(data)
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -66,11 +59,9 @@ def judge(job: Job, ids: Sequence[str], flaky: set[TestId]) -> Answer:
             command = [sys.executable, "-c", f"import {__name__}; {__name__}.serve()"]
             _services[job.key] = Service(command, Path.cwd(), os.environ | dict(job.variables))
         service = _services[job.key]
-        reply = service.ask(
-            _encoded((job if is_new else None, get_worker().state.nthreads, ids, flaky)), None
-        )
+        reply = service.ask(encoded((job if is_new else None, get_worker().state.nthreads, ids, flaky)), None)
         answer = (
-            _decoded(reply.line) if reply.line else UnderstudyError(f"a worker failed:\n{service.output()}")
+            decoded(reply.line) if reply.line else UnderstudyError(f"a worker failed:\n{service.output()}")
         )
         if not isinstance(answer, Answer):
             _services.pop(job.key).close()
@@ -85,7 +76,7 @@ def finish(key: str) -> None:
 
 def serve() -> None:
     with socket.socket(fileno=int(os.environ["UNDERSTUDY_CHANNEL"])) as channel, scratch_folder() as scratch:
-        requests = map(_decoded, channel.makefile())
+        requests = map(decoded, channel.makefile())
         job, jobs, ids, flaky = next(requests)
         try:
             with closing(Store(scratch / "results.sqlite", lambda: None, "", "", fresh=True)) as store:
@@ -98,12 +89,10 @@ def serve() -> None:
                     verdicts = {
                         m.id: (findings.verdicts[m], campaign.fingerprints(m.source.path)) for m in mutants
                     }
-                    channel.sendall(
-                        f"{_encoded(Answer(verdicts, findings.tests, findings.flaky))}\n".encode()
-                    )
+                    channel.sendall(f"{encoded(Answer(verdicts, findings.tests, findings.flaky))}\n".encode())
                     _, _, ids, flaky = next(requests, (None, 0, (), None))
         except UnderstudyError as error:
-            channel.sendall(f"{_encoded(error)}\n".encode())
+            channel.sendall(f"{encoded(error)}\n".encode())
 
 
 def _prepared(job: Job, jobs: int, store: Store, scratch: Path) -> Campaign:
@@ -126,9 +115,9 @@ def _prepared(job: Job, jobs: int, store: Store, scratch: Path) -> Campaign:
     return campaign
 
 
-def _encoded(value: object) -> str:
+def encoded(value: object) -> str:
     return base64.b64encode(pickle.dumps(value)).decode()
 
 
-def _decoded(line: str) -> Any:
+def decoded(line: str) -> Any:
     return pickle.loads(base64.b64decode(line))
