@@ -3,7 +3,6 @@
 Usage: python benchmarks/stubs_symbols.py BUILD_DIR [OTHER_COMPILER]
 """
 
-import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +37,7 @@ def main(build: Path, scratch: Path, compiler: list[str]) -> int:
         missing = symbols(unit.directory / unit.output) - symbols(output)
         return f"{outcome.stub.code} lacks {sorted(missing)}" if missing else ""
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(process.usable_cores()) as pool:
         faults = [text for text in pool.map(fault, found.units) if text]
     total = sum(len(symbols(unit.directory / unit.output)) for unit in found.units)
     print(*faults, f"{len(found.units)} objects, {total} symbols, {len(faults)} faulty stubs", sep="\n")

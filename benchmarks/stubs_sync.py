@@ -13,6 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from core.process import usable_cores
 from core.stubs.commands import Unit
 from integrations.stubs import project
 
@@ -41,7 +42,7 @@ def sync_cost(build: Path, stubs: str) -> tuple[float, float]:
 
 
 def main(build: Path, rounds: int) -> None:
-    units, cores = project.find([], build, None, None, "cc").units, os.cpu_count() or 1
+    units, cores = project.find([], build, None, None, "cc").units, usable_cores()
     # pip compiles an installed package, and a checkout should start as fast.
     for package in "core", "integrations":
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)

@@ -16,6 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from core.process import usable_cores
 from core.testgen.coverage import share
 from core.testgen.guesses import Guesser
 from core.testgen.search import Search
@@ -26,7 +27,7 @@ from integrations.stubs.libraries import Libraries, unit_of
 
 BIN = Path(sys.executable).parent
 PACKAGE = Path(__file__).resolve().parents[1] / "cmake"
-CORES = os.cpu_count() or 1
+CORES = usable_cores()
 LISTS = """
 enable_language(CXX)
 enable_testing()
@@ -104,9 +105,9 @@ def random_coverage(sources: list[Path], seconds: float) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         units, libraries = (
             [unit_of(source, found) for source in sources],
-            Libraries.synced(found, use_stubs=True),
+            Libraries.synced(found, use_stubs=True, jobs=CORES),
         )
-        benches[:] = prepare_all(units, libraries, Path(scratch), use_stubs=True, jobs=None)
+        benches[:] = prepare_all(units, libraries, Path(scratch), use_stubs=True, jobs=CORES)
         with multiprocessing.get_context("fork").Pool(CORES) as pool:
             results = pool.starmap(guess_until, [(worker, deadline) for worker in range(CORES)])
     taken = total = 0

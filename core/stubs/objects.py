@@ -1,10 +1,8 @@
 """Compiles stubs and real sources with each source's own command, and packs them for the linker."""
 
-import os
 import re
 import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -58,6 +56,7 @@ class Workshop:
     folder: Path
     ar: str = "ar"
     nm: str = "nm"
+    compilers: int = field(default_factory=process.usable_cores)
     inputs: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     contents: Contents = field(default_factory=Contents)
@@ -65,11 +64,8 @@ class Workshop:
     _busy: dict[Path, threading.Lock] = field(default_factory=dict)
 
     def compile(self, jobs: list[Job]) -> list[Path]:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            try:
-                return list(pool.map(self._compile, jobs))
-            finally:
-                pool.shutdown(cancel_futures=True)
+        with process.threads(self.compilers) as pool:
+            return list(pool.map(self._compile, jobs))
 
     def merge(self, objects: list[Path], unit: Unit) -> Path:
         """One object from many, so that the linker takes all of them or none."""

@@ -1,11 +1,11 @@
 """Syncs many stubs: skips those that are fresh, and spreads the rest over processes."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from core.errors import UnderstudyError
+from core.process import usable_cores
 from core.stubs import files
 from core.stubs.cache import Contents, load_records
 from core.stubs.commands import Unit
@@ -49,10 +49,10 @@ def sync(
             else:
                 stale.append([first, *others])
         if stale:
-            from core.stubs.workers import update_all
+            from core.stubs.update import update_all
 
             with progress(len(stale)) as advance:
-                jobs = min(jobs or os.cpu_count() or 1, len(stale))
+                jobs = min(jobs or usable_cores(), len(stale))
                 for done, outcome in enumerate(update_all(stale, layout, contents, check, jobs), 1):
                     outcomes.append(outcome)
                     advance(done)

@@ -1,6 +1,8 @@
-"""Syncs one stub with every unit of its source."""
+"""Syncs a stub with every unit of its source."""
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import as_completed
 from pathlib import Path
 
 from core.errors import UnderstudyError
@@ -15,9 +17,26 @@ from core.stubs.outcome import Outcome
 from core.stubs.roster import Roster, claims_of, update_roster
 from core.stubs.source import read_source
 from core.stubs.toolchain import toolchain_of
+from core.stubs.workers import forked
+
+# A worker's own, for the one sync that it lives through.
+_worker_contents = Contents()
 
 
-def update_stub(units: list[Unit], layout: Layout, contents: Contents, check: bool) -> Outcome:
+def update_all(
+    groups: list[list[Unit]], layout: Layout, contents: Contents, check: bool, jobs: int
+) -> Iterator[Outcome]:
+    if jobs == 1:
+        yield from (_update_stub(units, layout, check, contents) for units in groups)
+        return
+    with forked(jobs, UnderstudyError("the C parser crashed", "Sync with -j 1 to find the file.")) as pool:
+        for future in as_completed([pool.submit(_update_stub, units, layout, check) for units in groups]):
+            yield future.result()
+
+
+def _update_stub(
+    units: list[Unit], layout: Layout, check: bool, contents: Contents = _worker_contents
+) -> Outcome:
     stub = layout.files_of(units[0].source)
     try:
         return _update(units, stub, layout, contents, check)

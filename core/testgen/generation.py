@@ -1,17 +1,14 @@
 """Generates the tests of sources, their functions in parallel."""
 
-import multiprocessing
-import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.errors import UnderstudyError
 from core.grouping import grouped
-from core.stubs.workers import start_worker
+from core.stubs.workers import forked
 from core.testgen.builds import SYMBOLIC, build_programs
 from core.testgen.coverage import Point
 from core.testgen.linking import Linker, Provider
@@ -65,24 +62,16 @@ _work: list[tuple[Bench, Declaration]] = []
 def generate(
     work: Iterable[tuple[Bench, Declaration]],
     limits: Limits,
-    jobs: int | None,
+    jobs: int,
     advance: Callable[[int], None],
 ) -> list[Findings]:
     _work[:] = work
-    pool = ProcessPoolExecutor(jobs or os.cpu_count(), multiprocessing.get_context("fork"), start_worker)
-    try:
+    killed = UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.")
+    with forked(jobs, killed, may_kill=True) as pool:
         futures = [pool.submit(_find, index, limits) for index in range(len(_work))]
         for done, _ in enumerate(as_completed(futures), 1):
             advance(done)
         found = [future.result() for future in futures]
-    except BrokenProcessPool as error:
-        raise UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.") from error
-    except KeyboardInterrupt:
-        for worker in multiprocessing.active_children():
-            worker.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
     for indexes in grouped(range(len(found)), lambda index: _work[index][0].source).values():
         _drop_needless([found[index] for index in indexes])
     return found

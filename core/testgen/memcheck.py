@@ -1,4 +1,4 @@
-"""Asks valgrind's memcheck what a case does with uninitialised memory. Comparing runs can only sample that."""
+"""Asks valgrind's memcheck what a case does with uninitialised memory. Comparing runs only samples that."""
 
 import shutil
 from dataclasses import replace

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from core.errors import UnderstudyError
+from core.stubs.workers import start_worker
 from core.testgen.builds import Program
 from core.testgen.cases import Case
 from core.testgen.subject import Target
@@ -75,6 +76,7 @@ class Exploration:
 def _explore(program: Program, target: Target, limits: Limits, results: Connection) -> None:
     from core.testgen.symbolic import explore
 
+    start_worker()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (mapped + (limits.megabytes << 20),) * 2)

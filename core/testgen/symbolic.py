@@ -49,6 +49,7 @@ class _Explorer:
         self.symbols = {name: base + offset for name, offset in program.offsets.items()}
         self.target = target
         self.addresses: dict[Key, int] = {}
+        self.lacked_memory = False
 
     def cases(self) -> Iterator[Case]:
         order, taken, idle = itertools.count(), Counter[tuple[int, int]](), 0
@@ -57,7 +58,8 @@ class _Explorer:
             state, idle = heapq.heappop(queue)[2], idle + 1
             try:
                 successors = sorted(state.step().flat_successors, key=lambda successor: successor.addr)
-            except (angr.errors.AngrError, angr.errors.SimError, claripy.errors.ClaripyError):
+            except (angr.errors.AngrError, angr.errors.SimError, claripy.errors.ClaripyError) as error:
+                self._give_up_path(error)
                 continue
             for successor in successors:
                 edge = state.addr, successor.addr
@@ -73,6 +75,12 @@ class _Explorer:
                     yield from self._solve(successor)
                 if successor.addr not in (_FINISH, 0):
                     heapq.heappush(queue, (rank, next(order) * (1 if rank else -1), successor))
+        if self.lacked_memory:
+            raise MemoryError
+
+    def _give_up_path(self, error: Exception) -> None:
+        # Z3 reports it as a query that it cannot answer. Other paths may still fit.
+        self.lacked_memory |= "out of memory" in f"{error} {error.__cause__}"
 
     def _address(self, key: Key) -> int:
         return self.addresses.setdefault(key, _INPUTS + _SPACING * len(self.addresses))
@@ -170,7 +178,8 @@ class _Explorer:
                 entry = unknown.choices.get(value, value)
                 if entry is not None and name in constrained:
                     case[unknown.key] = entry
-        except claripy.errors.ClaripyError:
+        except claripy.errors.ClaripyError as error:
+            self._give_up_path(error)
             return
         yield case
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from core.process import usable_cores
 from core.stubs import files
 from core.stubs.objects import Job
 from core.testgen import bridge, testfile
@@ -16,8 +17,8 @@ def build_bridge(test: Path, project: Project, folder: Path) -> None:
     origin = testfile.origin_of(test)
     labelled = (unit.source for unit in project.units if project.layout.label(unit.source) == origin.label)
     unit = unit_of(next(labelled, project.layout.root / origin.label), project)
-    libraries = Libraries.synced(project, use_stubs=origin.use_stubs)
-    source, linker = read_source(unit), linker_in(folder / "objects", project)
+    libraries = Libraries.synced(project, use_stubs=origin.use_stubs, jobs=usable_cores())
+    source, linker = read_source(unit), linker_in(folder / "objects", project, usable_cores())
     candidates = libraries.candidates(unit, use_stubs=origin.use_stubs)
     linkage = linker.resolve(linker.opened(source, folder), candidates, _as_the_project_does)
     linker.seal(linkage, _as_the_project_does, folder / "under_test.o")

@@ -12,10 +12,10 @@ app = command_group("Write C and C++ stubs, keep them in step with their sources
 
 _BUILD_HELP = "The folder that holds compile_commands.json."
 Root = Annotated[
-    Path | None, typer.Option(help="The project's root. Default: the build's source folder, or this one.")
+    Path | None, typer.Option(help="The project's folder. Default: the build's source folder, or this one.")
 ]
-StubsDir = Annotated[Path | None, typer.Option(help="Default: tests/stubs under the root.")]
-Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Default: one per core.")]
+StubsDir = Annotated[Path | None, typer.Option(help="Default: tests/stubs in the root.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers. Default: one per core.")]
 
 
 @app.command()
@@ -34,7 +34,9 @@ def sync(
     compiler: Annotated[
         str, typer.Option(envvar="CC", help="The compiler, when there is no database.")
     ] = "cc",
-    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a stub is stale.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit with 1 if a stub is stale.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Write or update the stubs of C and C++ sources. Edits are kept."""
@@ -58,7 +60,13 @@ def tests(
     sources: Annotated[list[Path], typer.Argument(metavar="SOURCE.c...", show_default=False)],
     build: Annotated[Path, typer.Option("--build-dir", "-p", help=_BUILD_HELP)],
     functions: Annotated[
-        list[str] | None, typer.Option("--function", metavar="NAME", help="Only this function. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            "--function",
+            "--functions",
+            metavar="NAME",
+            help="Only these functions. Repeat the flag, or separate names with commas.",
+        ),
     ] = None,
     no_stubs: Annotated[
         bool, typer.Option("--no-stubs", help="Use the real code of other libraries.")
@@ -74,10 +82,11 @@ def tests(
     ] = 2048,
     root: Root = None,
     stubs_dir: StubsDir = None,
-    tests_dir: Annotated[Path | None, typer.Option(help="Default: tests under the root.")] = None,
+    tests_dir: Annotated[Path | None, typer.Option(help="Default: tests in the root.")] = None,
     jobs: Jobs = None,
 ) -> None:
     """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
+    from core.process import usable_cores
     from core.stubs.commands import CPP_SUFFIXES
     from core.testgen.solver_process import Limits
     from integrations.stubs import generate, project
@@ -89,9 +98,9 @@ def tests(
     found = project.find([], build, root, stubs_dir, "cc").c_only
     folder = (tests_dir or found.layout.root / "tests").resolve()
     limits = Limits(seconds, megabytes)
-    generate.write_tests(
-        found, generate.Request(named, functions or [], folder, not no_stubs, force, limits, jobs)
-    )
+    names = [name.strip() for listed in functions or [] for name in listed.split(",")]
+    request = generate.Request(named, names, folder, not no_stubs, force, limits, jobs or usable_cores())
+    generate.write_tests(found, request)
 
 
 @app.command(hidden=True)

@@ -1,11 +1,10 @@
 """`understudy stubs tests`."""
 
-import os
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from core import process
 from core.errors import UnderstudyError, unknown_name
 from core.stubs.commands import Unit
 from core.testgen import testfile
@@ -29,7 +28,7 @@ class Request:
     use_stubs: bool
     force: bool
     limits: Limits
-    jobs: int | None
+    jobs: int
 
 
 def write_tests(project: Project, request: Request) -> None:
@@ -43,7 +42,7 @@ def write_tests(project: Project, request: Request) -> None:
         known = {function.spelling for unit in units for function in read_source(unit).functions}
         for name in sorted(set(request.functions) - known):
             raise unknown_name("function", name, known, ", ".join(shown(unit.source) for unit in units))
-    libraries = Libraries.synced(project, use_stubs=request.use_stubs)
+    libraries = Libraries.synced(project, use_stubs=request.use_stubs, jobs=request.jobs)
     with tempfile.TemporaryDirectory(prefix="understudy-") as scratch:
         benches = prepare_all(units, libraries, Path(scratch), use_stubs=request.use_stubs, jobs=request.jobs)
         work = [
@@ -68,9 +67,9 @@ def write_tests(project: Project, request: Request) -> None:
 
 
 def prepare_all(
-    units: list[Unit], libraries: Libraries, scratch: Path, *, use_stubs: bool, jobs: int | None
+    units: list[Unit], libraries: Libraries, scratch: Path, *, use_stubs: bool, jobs: int
 ) -> list[Bench]:
-    linker = linker_in(scratch / "objects", libraries.project)
+    linker = linker_in(scratch / "objects", libraries.project, jobs)
 
     def attempt(number: int, unit: Unit) -> Bench | None:
         try:
@@ -80,11 +79,8 @@ def prepare_all(
             console.error(f"{shown(unit.source)}: {error}", error.hint)
             return None
 
-    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
-        try:
-            return [bench for bench in pool.map(attempt, range(len(units)), units) if bench]
-        finally:
-            pool.shutdown(cancel_futures=True)
+    with process.threads(jobs) as pool:
+        return [bench for bench in pool.map(attempt, range(len(units)), units) if bench]
 
 
 def _refuse_to_lose(path: Path, request: Request) -> None:

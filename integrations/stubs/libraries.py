@@ -29,12 +29,12 @@ class Libraries:
     outcomes: dict[Path, Outcome]
 
     @classmethod
-    def synced(cls, project: Project, *, use_stubs: bool) -> "Libraries":
+    def synced(cls, project: Project, *, use_stubs: bool, jobs: int) -> "Libraries":
         """Without stubs, a private sync still tells which source defines what."""
         layout = (
             project.layout if use_stubs else replace(project.layout, stubs=work_folder(project) / "index")
         )
-        outcomes = sync(project.units, layout, progress=report.progress)
+        outcomes = sync(project.units, layout, jobs=jobs, progress=report.progress)
         report.changes([outcome for outcome in outcomes if use_stubs and outcome.status != "failed"])
         for outcome in outcomes:
             if outcome.status == "failed":
@@ -69,6 +69,6 @@ def work_folder(project: Project) -> Path:
     return (project.layout.build or project.layout.root) / WORK_FOLDER / ".testgen"
 
 
-def linker_in(folder: Path, project: Project) -> Linker:
+def linker_in(folder: Path, project: Project, jobs: int) -> Linker:
     folder.mkdir(parents=True, exist_ok=True)
-    return Linker(Workshop(folder), project.layout.root)
+    return Linker(Workshop(folder, compilers=jobs), project.layout.root)
