@@ -14,6 +14,7 @@ from core.stubs.commands import Unit
 from core.stubs.layout import Layout, StubFiles
 
 _ENGINE = sorted(map(str, Path(__file__).parent.glob("*.py")))
+_HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 
@@ -24,13 +25,8 @@ class Contents(dict[str, str]):
         self[path] = ""
         with suppress(OSError):
             if path.endswith("/"):
-                self[path] = " ".join(
-                    sorted(
-                        entry.name
-                        for entry in os.scandir(path)
-                        if entry.name.endswith((".h", ".hpp", ".hh", ".hxx"))
-                    )
-                )
+                names = sorted(entry.name for entry in os.scandir(path) if entry.name.endswith(_HEADERS))
+                self[path] = files.digest(*names) if names else ""
             else:
                 self[path] = hashlib.sha1(Path(path).read_bytes(), usedforsecurity=False).hexdigest()
         return self[path]

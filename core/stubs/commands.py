@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -129,8 +129,8 @@ class Unit:
                 yield word
 
 
-def read_database(path: Path) -> list[Unit]:
-    """The units of a compile_commands.json."""
+def read_database(path: Path, wanted: Callable[[str], bool] | None = None) -> list[Unit]:
+    """The units of a compile_commands.json, or only those whose object file is `wanted`."""
     try:
         entries = json.loads(path.read_bytes())
     except FileNotFoundError:
@@ -142,18 +142,19 @@ def read_database(path: Path) -> list[Unit]:
     units, seen = [], Counter[Path]()
     for number, entry in enumerate(entries, 1):
         try:
-            unit = _unit(entry, path, number)
+            unit = _unit(entry, path, number, wanted)
         except ValueError as error:
             raise UnderstudyError(
                 f"{path}: entry {number} has a path that this system cannot use: {error}",
                 "Use a UTF-8 locale.",
             ) from error
-        seen[unit.source] += 1
-        units.append(replace(unit, database=str(path), slot=unit.output or str(seen[unit.source])))
+        if unit:
+            seen[unit.source] += 1
+            units.append(replace(unit, database=str(path), slot=unit.output or str(seen[unit.source])))
     return units
 
 
-def _unit(entry: object, database: Path, number: int) -> Unit:
+def _unit(entry: object, database: Path, number: int, wanted: Callable[[str], bool] | None) -> Unit | None:
     command: str | tuple[str, ...]
     match entry:
         case {"directory": str(folder), "file": str(file), "arguments": [_, *_] as arguments}:
@@ -165,6 +166,9 @@ def _unit(entry: object, database: Path, number: int) -> Unit:
                 f"{database}: entry {number} needs 'directory', 'file', and 'command' or 'arguments'",
                 _EXPORT_HINT,
             )
+    found = re.search(r' -o ("[^"]+"|\S+)', command if isinstance(command, str) else " ".join(command))
+    output = found[1].strip('"') if found else ""
+    if wanted and not wanted(output):
+        return None
     directory = database.parent.absolute() / folder
-    output = re.search(r' -o ("[^"]+"|\S+)', command if isinstance(command, str) else " ".join(command))
-    return Unit((directory / file).resolve(), directory, command, output[1].strip('"') if output else "")
+    return Unit((directory / file).resolve(), directory, command, output)

@@ -9,8 +9,6 @@ from core.stubs import cpp_construct, libclang, recording
 from core.stubs.cpp_names import qualifiers
 from core.stubs.cpp_types import REFERENCES, is_plain, is_public, named, owner, scope, spell, spell_parameter
 from core.stubs.describe import (
-    ARRAYS,
-    FUNCTIONS,
     has_const_member,
     is_va_list,
     is_weak,
@@ -19,7 +17,7 @@ from core.stubs.describe import (
     written_attributes,
 )
 from core.stubs.files import fingerprint
-from core.stubs.libclang import has_kind
+from core.stubs.libclang import ARRAY_TYPES, FUNCTION_TYPES, has_kind
 from core.stubs.managed import first_line
 from core.stubs.outline import PARENTHESISED
 from core.stubs.symbols import CppSymbol, Parameter
@@ -182,8 +180,8 @@ def _parameter(name: str, of: Type) -> Parameter:
         return replace(unrecorded, passed="")
     if is_va_list(of):
         return replace(unrecorded, argument=name)
-    if has_kind(canonical, *ARRAYS, *FUNCTIONS):
-        is_output = has_kind(canonical, *ARRAYS) and not canonical.spelling.startswith("const ")
+    if has_kind(canonical, *ARRAY_TYPES, *FUNCTION_TYPES):
+        is_output = has_kind(canonical, *ARRAY_TYPES) and not canonical.spelling.startswith("const ")
         return replace(unrecorded, kept=f"std::decay<{written}>::type", address=name, is_output=is_output)
     if not has_kind(canonical, TypeKind.POINTER, *REFERENCES):
         return replace(unrecorded, kept=_copy_of(of)) if is_plain(of) else unrecorded

@@ -16,7 +16,7 @@ from core.stubs.cpp_types import CLASSES, owner, scope
 from core.stubs.files import decode, fingerprint
 from core.stubs.libclang import has_kind
 from core.stubs.outline import BRANCHES, OPENERS, Chunk, blanked, outline
-from core.stubs.source import Source
+from core.stubs.source import Source, source_bytes
 from core.stubs.symbols import CppSymbol
 
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
@@ -60,7 +60,7 @@ class _Reader:
         self.source, self.main = Source(unit), str(unit.source)
         self.tree = frontend.parse(unit).tree
         self.places = libclang.Places(self.tree)
-        self.inclusions = [each for each in self.places.inclusions() if each[0] != frontend.PREDEFINED]
+        self.inclusions = frontend.inclusions(self.places)
         self.blocks: list[_Declaration] = []
         self.declarations = list(self._walk(self.tree.cursor, ()))
         self.texts: dict[str, bytes] = {}
@@ -104,7 +104,7 @@ class _Reader:
 
     def _text(self, file: str) -> bytes:
         if file not in self.texts:
-            self.texts[file] = re.sub(rb"\r(?!\n)", b"\n", Path(file).read_bytes())
+            self.texts[file] = source_bytes(Path(file))
         return self.texts[file]
 
     def _code(self, each: _Declaration) -> str:

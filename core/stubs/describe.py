@@ -5,7 +5,7 @@ import re
 from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
 from core.stubs import libclang
-from core.stubs.libclang import has_kind
+from core.stubs.libclang import ARRAY_TYPES, FUNCTION_TYPES, has_kind
 from core.stubs.outline import Chunk, identifiers
 from core.stubs.symbols import C_ONLY_WORDS, Function, Parameter, Variable, declare
 
@@ -14,8 +14,6 @@ _BOUND = re.compile(r"\[([^\]]*)\]")
 _ALIGNMENT = re.compile(r"_Alignas\(\d+\)|__attribute__\(\(aligned\(\d+\)\)\)")
 _LONGEST_COPIED_VALUE = 400
 _PROMOTED = (TypeKind.INT, TypeKind.UINT, TypeKind.DOUBLE)
-ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIABLEARRAY)
-FUNCTIONS = (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
 
 
 def unnamed_type(chunk: Chunk) -> str:
@@ -101,24 +99,24 @@ def _parameter(name: str, of: Type, chunk: Chunk) -> Parameter:
         # It is dead once the call returns, so only a handler can read it.
         return Parameter(name, written, field, "", written, name)
     kept, address, target = _spell(libclang.unqualified(of), chunk), "", None
-    if has_kind(canonical, *ARRAYS):
+    if has_kind(canonical, *ARRAY_TYPES):
         target, address = canonical.element_type, name
         # A typedef of an array hides its element, which may have no name.
         kept = f"__typeof__(&(*({written} *)0)[0])"
-        if has_kind(of, *ARRAYS):
+        if has_kind(of, *ARRAY_TYPES):
             kept = _pointer_to(_spell(of.element_type, chunk))
-    elif has_kind(canonical, *FUNCTIONS):
+    elif has_kind(canonical, *FUNCTION_TYPES):
         kept, address = _pointer_to(written), name
     elif has_kind(canonical, TypeKind.POINTER):
         target = canonical.get_pointee()
     is_output = bool(
         target is not None
-        and not has_kind(target, *FUNCTIONS)
+        and not has_kind(target, *FUNCTION_TYPES)
         and not target.is_const_qualified()
-        and not canonical.spelling.startswith("const ") * has_kind(canonical, *ARRAYS)
+        and not canonical.spelling.startswith("const ") * has_kind(canonical, *ARRAY_TYPES)
     )
     is_c_only = re.search(r"\[[^\]]*[^\d\]]", kept) or identifiers(kept) & C_ONLY_WORDS - {"_Bool"}
-    if is_c_only and target is not None and not has_kind(target, *FUNCTIONS):
+    if is_c_only and target is not None and not has_kind(target, *FUNCTION_TYPES):
         # Neither a struct nor C++ can hold a pointer to an array of variable length.
         return Parameter(name, written, field, "void *", "void *", f"UTBOT_UNTYPED({name})", name, is_output)
     kept = re.sub(r"\brestrict\b", "__restrict", kept)
@@ -170,10 +168,17 @@ def literal_or_nothing(value: str) -> str:
 
 
 def has_const_member(of: Type) -> bool:
-    of = of.get_canonical()
-    if has_kind(of, TypeKind.CONSTANTARRAY):
-        return has_const_member(of.element_type)
-    return has_kind(of, TypeKind.RECORD) and any(
-        field.type.get_canonical().is_const_qualified() or has_const_member(field.type)
-        for field in of.get_fields()
-    )
+    held, seen = [of.get_canonical()], set()
+    for each in held:
+        if has_kind(each, TypeKind.CONSTANTARRAY):
+            held.append(each.element_type.get_canonical())
+        elif (
+            has_kind(each, TypeKind.RECORD)
+            and (key := (each.spelling, each.get_declaration().hash)) not in seen
+        ):
+            seen.add(key)
+            members = [member.type.get_canonical() for member in each.get_fields()]
+            if any(member.is_const_qualified() for member in members):
+                return True
+            held += members
+    return False

@@ -19,6 +19,8 @@ from core.stubs.toolchain import toolchain_of
 
 PREDEFINED = "/understudy/predefined.h"
 _SHOWN_ERRORS = 10
+_LARGEST_SOURCE_MEGABYTES = 128
+_SIMPLIFY_HINT = "Split or simplify it, or leave it out by naming the other sources."
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,28 @@ class Parsed:
     candidates: list[Cursor]
 
 
+def warm_up(unit: Unit) -> None:
+    """Does once what each forked worker would otherwise repeat."""
+    Index.create()
+    toolchain_of(unit)
+
+
+def crash(unit: Unit) -> UnderstudyError:
+    """The error for a process that died while it read the unit."""
+    return UnderstudyError(
+        f"{unit.source}: the parser crashed; an expression or an else-if chain may be too long for its stack",
+        _SIMPLIFY_HINT,
+    )
+
+
 def parse(unit: Unit) -> Parsed:
     if not unit.source.is_file():
         raise UnderstudyError(
             f"{unit.source}: no such file",
             "If the build generates it, build first. If it was removed, generate the database again.",
         )
+    if unit.source.stat().st_size > _LARGEST_SOURCE_MEGABYTES << 20:
+        raise UnderstudyError(f"{unit.source} is larger than {_LARGEST_SOURCE_MEGABYTES} MB", _SIMPLIFY_HINT)
     toolchain = toolchain_of(unit)
     # The build's own macros go in the same file as the compiler's, so that they come after them.
     macros = [
@@ -68,6 +86,11 @@ def parse(unit: Unit) -> Parsed:
     return parsed
 
 
+def inclusions(places: libclang.Places) -> list[tuple[str, str, int]]:
+    """Those of real files."""
+    return [each for each in places.inclusions() if each[0] != PREDEFINED]
+
+
 def _judge_errors(unit: Unit, parsed: Parsed) -> None:
     # Assembly for another processor is what stubs are for.
     errors = [
@@ -77,6 +100,11 @@ def _judge_errors(unit: Unit, parsed: Parsed) -> None:
     ]
     if not errors:
         return
+    for error in errors:
+        if "nesting level exceeded" in error.spelling or "nested too deeply" in error.spelling:
+            raise UnderstudyError(
+                error.format().replace(" fatal error:", "").replace(" error:", ""), _SIMPLIFY_HINT
+            )
     installed = toolchain_of(unit).installed
     if installed:
         command = [*unit.flags.command, "-w", "-fsyntax-only", "-x", unit.language, str(unit.source)]

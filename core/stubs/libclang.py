@@ -2,13 +2,14 @@
 
 import ctypes
 import os
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from clang import cindex
-from clang.cindex import Cursor, CursorKind, SourceLocation, TranslationUnit, Type
+from clang.cindex import Cursor, CursorKind, LinkageKind, SourceLocation, TranslationUnit, Type, TypeKind
 
+ARRAY_TYPES = TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIABLEARRAY
+FUNCTION_TYPES = TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO
 _FUNCTION, _VARIABLE = CursorKind.FUNCTION_DECL.value, CursorKind.VAR_DECL.value
 _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT = 6, 17
 _NEXT_SIBLING = 1
@@ -91,6 +92,10 @@ def in_system_header(location: SourceLocation) -> bool:
     return bool(_function("Location_isInSystemHeader", ctypes.c_int, SourceLocation)(location))
 
 
+def is_static(cursor: Cursor) -> bool:
+    return bool(cursor.linkage == LinkageKind.INTERNAL)
+
+
 def is_inline(cursor: Cursor) -> bool:
     return bool(_function("Cursor_isFunctionInlined", ctypes.c_uint, Cursor)(cursor))
 
@@ -158,12 +163,16 @@ def is_thread_local(cursor: Cursor) -> bool:
     return bool(_function("getCursorTLSKind", ctypes.c_int, Cursor)(cursor))
 
 
-def interface_nodes(cursor: Cursor) -> Iterator[Cursor]:
+def interface_nodes(declaration: Cursor) -> list[Cursor]:
     """A declaration's nodes, without its body or initial value."""
-    yield cursor
-    value = None
-    if has_kind(cursor, CursorKind.VAR_DECL):
-        value = _function("Cursor_getVarDeclInitializer", Cursor, Cursor)(cursor).hash
-    for child in cursor.get_children():
-        if not has_kind(child, CursorKind.COMPOUND_STMT) and (value is None or child.hash != value):
-            yield from interface_nodes(child)
+    found = [declaration]
+    for node in found:
+        value = None
+        if has_kind(node, CursorKind.VAR_DECL):
+            value = _function("Cursor_getVarDeclInitializer", Cursor, Cursor)(node).hash
+        found += (
+            child
+            for child in node.get_children()
+            if not has_kind(child, CursorKind.COMPOUND_STMT) and (value is None or child.hash != value)
+        )
+    return found

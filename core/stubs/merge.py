@@ -3,14 +3,14 @@
 import re
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
 from core.stubs.managed import OWNER_LINE, stub_name, with_first_line
-from core.stubs.outline import PARENTHESISED, Chunk, outline
+from core.stubs.outline import Chunk, outline, same_signature, signatures
 from core.stubs.roster import Entry, Roster
+from core.stubs.shelf import Shelf
 
 _PREAMBLE = """\
 // {stamp}
@@ -22,55 +22,9 @@ extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char
 {owner}
 #include "{header}"
 """
-HELPERS = "(helpers)"
 _GUARD = re.compile(r"#ifdef UTBOT_HAS_(\S+)$")
 _EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/(?:\r?\n)?")
 _SPLIT_GUARD = re.compile(r"#endif /\* (UTBOT_HAS_\S+) \*/\s*#ifdef \1\r?\n")
-_SAVED_MARK = "/* Edited stub code that a sync displaced (Understudy, format 1): {name} */\n"
-_SAVED_START = re.compile(
-    r"(?m)^/\* Edited stub code that a sync displaced \(Understudy, format 1\): (\S+) \*/\r?\n"
-)
-
-
-@dataclass
-class Shelf:
-    """The file of displaced edits. A block goes back when its signature returns."""
-
-    text: str
-    # The text with nothing taken out, which is what must be on disk while the stub is replaced.
-    everything: str = ""
-    saved: list[str] = field(default_factory=list)
-    restored: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.everything = self.text
-
-    def put(self, name: str, code: str) -> None:
-        block = f"{_SAVED_MARK.format(name=name)}{code}\n\n"
-        block = block if self.text[-1:] in ("", "\n") else f"\n{block}"
-        self.text += block
-        self.everything += block
-        self.saved.append(name)
-
-    def take_helpers(self) -> str:
-        """What was left of the stub when its source was deleted."""
-        for mark in reversed([mark for mark in _SAVED_START.finditer(self.text) if mark[1] == HELPERS]):
-            following = _SAVED_START.search(self.text, mark.end())
-            end = following.start() if following else len(self.text)
-            self.text, code = self.text[: mark.start()] + self.text[end:], self.text[mark.end() : end]
-            self.restored.append(HELPERS)
-            return code.removesuffix("\n\n")
-        return ""
-
-    def take(self, wanted: Chunk) -> str:
-        for mark in reversed([mark for mark in _SAVED_START.finditer(self.text) if mark[1] == wanted.name]):
-            rest = encode(self.text[mark.end() :])
-            found = next(iter(outline(rest).chunks), None)
-            if found and not found.start and _same_signature(found, wanted):
-                self.text = self.text[: mark.start()] + decode(rest[found.end :].lstrip())
-                self.restored.append(wanted.name)
-                return found.text
-        return ""
 
 
 def new_stub(files: StubFiles) -> str:
@@ -87,16 +41,6 @@ def as_c89(text: str) -> str:
 
 def merge(text: str, files: StubFiles, before: list[Entry], roster: Roster, shelf: Shelf) -> str:
     return _Merge(text, files, before, shelf).apply(roster)
-
-
-def _signatures(chunk: Chunk) -> list[str]:
-    """A person may give a C++ variable its value in parentheses, which are then no part of its signature."""
-    bare = [] if chunk.is_function else [re.sub(rf"{PARENTHESISED}$", "", chunk.head)]
-    return [fingerprint(head) for head in (chunk.head, *bare)]
-
-
-def _same_signature(found: Chunk, wanted: Chunk) -> bool:
-    return fingerprint(wanted.head) in _signatures(found) and found.is_function == wanted.is_function
 
 
 def _guarded(entry: Entry, text: str, newline: str) -> str:
@@ -133,7 +77,7 @@ class _Merge:
         """A C++ definition is known by its signature, or else by its managed line."""
         names = {entry.signature: entry.name for entry in [*self.before.values(), *roster.entries]}
         for chunk in self.declared:
-            known = next(filter(None, map(names.get, _signatures(chunk))), "")
+            known = next(filter(None, map(names.get, signatures(chunk))), "")
             holder = re.search(r"\b\w+_symbolic$", chunk.head)
             chunk.name = known or stub_name(chunk.text) or (holder[0] if holder else "")
 
@@ -183,7 +127,7 @@ class _Merge:
             if not chunks:
                 missing.append(self._restored(wanted))
             # Under a person's own #if there may be several definitions, but only one to a branch.
-            chosen = {c.conditions: c for c in sorted(chunks, key=lambda c: _same_signature(c, wanted))}
+            chosen = {c.conditions: c for c in sorted(chunks, key=lambda c: same_signature(c, wanted))}
             for chunk in chunks:
                 if chosen[chunk.conditions] is not chunk:
                     self._remove(chunk)
@@ -199,7 +143,7 @@ class _Merge:
         if fingerprint(chunk.text) == fingerprint(wanted.text):
             return chunk.text
         edited = self._is_edited(chunk)
-        if _same_signature(chunk, wanted):
+        if same_signature(chunk, wanted):
             return with_first_line(chunk.text, wanted, self.newline) if edited else wanted.text
         text = self._restored(wanted)
         if edited:

@@ -22,3 +22,5 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     error: str = ""
     hint: str = ""
+    # The parser did, so no other process should read this source either.
+    crashed: bool = False

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.stubs.files import decode
+from core.stubs.files import decode, fingerprint
 
 _COMMENT = r"/\*.*?\*/|//(?:\\\r?\n|[^\n])*"
 _LITERAL = r""""(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -107,6 +107,16 @@ class Chunk:
         else:
             match = _DECLARED.search(re.sub(OPERATOR_CALL, " ", self.head).strip())
         return match[1] if match else ""
+
+
+def signatures(chunk: Chunk) -> list[str]:
+    """A person may give a C++ variable its value in parentheses, which are then no part of its signature."""
+    bare = [] if chunk.is_function else [re.sub(rf"{PARENTHESISED}$", "", chunk.head)]
+    return [fingerprint(head) for head in (chunk.head, *bare)]
+
+
+def same_signature(found: Chunk, wanted: Chunk) -> bool:
+    return fingerprint(wanted.head) in signatures(found) and found.is_function == wanted.is_function
 
 
 @dataclass

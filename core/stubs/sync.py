@@ -52,8 +52,8 @@ def sync(
             from core.stubs.update import update_all
 
             with progress(len(stale)) as advance:
-                jobs = min(jobs or usable_cores(), len(stale))
-                for done, outcome in enumerate(update_all(stale, layout, contents, check, jobs), 1):
+                jobs = min(usable_cores() if jobs is None else jobs, len(stale))
+                for done, outcome in enumerate(update_all(stale, layout, check, jobs), 1):
                     outcomes.append(outcome)
                     advance(done)
         for path, text in stale_support(layout).items():

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from pathlib import Path
 
 from core.errors import UnderstudyError
-from core.stubs import files
+from core.stubs import files, frontend
+from core.stubs.c_source import read_c_source
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
 from core.stubs.commands import Unit
 from core.stubs.cpp_source import read_cpp_source
 from core.stubs.header import normalised, read_entries, render_header
 from core.stubs.layout import Layout, StubFiles
-from core.stubs.merge import HELPERS, Shelf, as_c89, merge, new_stub
+from core.stubs.merge import as_c89, merge, new_stub
 from core.stubs.outcome import Outcome
 from core.stubs.roster import Roster, claims_of, update_roster
-from core.stubs.source import read_source
+from core.stubs.shelf import HELPERS, Shelf
 from core.stubs.toolchain import toolchain_of
 from core.stubs.workers import forked
 
@@ -23,15 +26,32 @@ from core.stubs.workers import forked
 _worker_contents = Contents()
 
 
-def update_all(
-    groups: list[list[Unit]], layout: Layout, contents: Contents, check: bool, jobs: int
-) -> Iterator[Outcome]:
-    if jobs == 1:
-        yield from (_update_stub(units, layout, check, contents) for units in groups)
+def update_all(groups: list[list[Unit]], layout: Layout, check: bool, jobs: int) -> Iterator[Outcome]:
+    """Even one job is a process of its own, as a source can crash the parser. Zero jobs take that risk."""
+    if not jobs:
+        yield from (_update_stub(units, layout, check, Contents()) for units in groups)
         return
-    with forked(jobs, UnderstudyError("the C parser crashed", "Sync with -j 1 to find the file.")) as pool:
-        for future in as_completed([pool.submit(_update_stub, units, layout, check) for units in groups]):
-            yield future.result()
+    with suppress(UnderstudyError, OSError):
+        frontend.warm_up(groups[0][0])
+    waiting, futures = dict(enumerate(groups)), {}
+    with forked(jobs) as pool:
+        with suppress(BrokenProcessPool):
+            for number, units in waiting.items():
+                futures[pool.submit(_update_stub, units, layout, check)] = number
+        for future in as_completed(futures):
+            if not isinstance(future.exception(), BrokenProcessPool):
+                del waiting[futures[future]]
+                yield future.result()
+    # A crash ends the whole pool, so the rest go one at a time to show whose it was.
+    for units in waiting.values():
+        try:
+            with forked(1) as pool:
+                yield pool.submit(_update_stub, units, layout, check).result()
+        except BrokenProcessPool:
+            source, error = units[0].source, frontend.crash(units[0])
+            yield Outcome(
+                source, layout.files_of(source), "failed", error=str(error), hint=error.hint, crashed=True
+            )
 
 
 def _update_stub(
@@ -47,7 +67,7 @@ def _update_stub(
 def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents, check: bool) -> Outcome:
     # Taken before the parse, so that a change during it shows next time.
     contents.of([str(units[0].source)])
-    sources = [(read_cpp_source if unit.is_cpp else read_source)(unit) for unit in units]
+    sources = [(read_cpp_source if unit.is_cpp else read_c_source)(unit) for unit in units]
     records = {
         identity: record
         for identity, record in load_records(layout, stub).items()

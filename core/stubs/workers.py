@@ -6,22 +6,15 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-
-from core.errors import UnderstudyError
 
 
 @contextmanager
-def forked(
-    count: int, if_one_dies: UnderstudyError, *, may_kill: bool = False
-) -> Iterator[ProcessPoolExecutor]:
+def forked(count: int, *, may_kill: bool = False) -> Iterator[ProcessPoolExecutor]:
     """With `may_kill`, an interruption does not wait for the work in hand."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), start_worker)
     try:
         yield pool
-    except BrokenProcessPool as error:
-        raise if_one_dies from error
     except KeyboardInterrupt:
         for worker in multiprocessing.active_children() if may_kill else ():
             worker.kill()

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from core.testgen.declarations import Declaration
 from core.testgen.linking import LONGEST_SEQUENCE, RUNTIME, link_name
-from core.testgen.reading import Declaration
 from core.testgen.shapes import Array, Record, Shape, Signature, alignment_of, declare
 from core.testgen.subject import Root, Subject, sequence_roots
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import as_completed
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from core.grouping import grouped
 from core.stubs.workers import forked
 from core.testgen.builds import SYMBOLIC, build_programs
 from core.testgen.coverage import Point
+from core.testgen.declarations import Declaration
 from core.testgen.linking import Linker, Provider
-from core.testgen.reading import Declaration, Source
+from core.testgen.reading import Source
 from core.testgen.render import render_body
 from core.testgen.search import Search
 from core.testgen.solver_process import Limits
@@ -66,12 +68,14 @@ def generate(
     advance: Callable[[int], None],
 ) -> list[Findings]:
     _work[:] = work
-    killed = UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.")
-    with forked(jobs, killed, may_kill=True) as pool:
-        futures = [pool.submit(_find, index, limits) for index in range(len(_work))]
-        for done, _ in enumerate(as_completed(futures), 1):
-            advance(done)
-        found = [future.result() for future in futures]
+    try:
+        with forked(jobs, may_kill=True) as pool:
+            futures = [pool.submit(_find, index, limits) for index in range(len(_work))]
+            for done, _ in enumerate(as_completed(futures), 1):
+                advance(done)
+            found = [future.result() for future in futures]
+    except BrokenProcessPool as error:
+        raise UnderstudyError("a worker was killed", "If memory ran out, use fewer --jobs.") from error
     for indexes in grouped(range(len(found)), lambda index: _work[index][0].source).values():
         _drop_needless([found[index] for index in indexes])
     return found

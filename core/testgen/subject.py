@@ -7,8 +7,9 @@ from typing import Literal
 from core.stubs.edits import edited_names
 from core.stubs.layout import StubFiles
 from core.testgen import outside
+from core.testgen.declarations import Declaration, Types
 from core.testgen.linking import LONGEST_SEQUENCE, Linkage, link_name
-from core.testgen.reading import Declaration, Source, Types, read_source
+from core.testgen.reading import Source, read_source
 from core.testgen.shapes import Array, Opaque, Pointer, Scalar, Shape, Signature, slots_of
 
 

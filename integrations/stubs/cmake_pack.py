@@ -38,10 +38,9 @@ def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, 
         return stub_job(unit, outcome.stub.code, record.selectors, hidden - {"main"})
 
     stubs = workshop.compile([job(unit, set()) for unit in cast.stubbed])
-    for index, (unit, names) in enumerate(
-        zip(cast.stubbed, map(workshop.symbols(stubs, STRONG).get, stubs), strict=True)
-    ):
-        own = {name for name in names or () if not name.startswith(("utbot_", "__odr_asan"))}
+    defined = workshop.symbols(stubs, STRONG)
+    for index, unit in enumerate(cast.stubbed):
+        own = {name for name in defined[stubs[index]] if not name.startswith(("utbot_", "__odr_asan"))}
         if unit.is_cpp and own & real_symbols:
             _refuse_overlap(unit, own, real_symbols)
             outcome = synced[unit.source]
@@ -56,17 +55,10 @@ def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, 
     forced += [stub for stub, names in workshop.symbols(certain, STRONG).items() if names & defaults]
     # It takes the first member that defines a symbol, so stubs with weak defaults go last.
     weak = workshop.symbols(stubs, WEAK)
-    members = dict.fromkeys(
-        real
-        + sorted(
-            stubs,
-            key=lambda stub: bool(
-                {name for name in weak[stub] if not name.startswith(("utbot_", "_Z", "DW."))}
-            ),
-        )
-    )
+    stubs.sort(key=lambda stub: any(not name.startswith(("utbot_", "_Z", "DW.")) for name in weak[stub]))
+    members, taken = dict.fromkeys(real + stubs), set(forced)
     files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
-    workshop.archive([member for member in members if member not in forced], folder / "libstubs.a")
+    workshop.archive([member for member in members if member not in taken], folder / "libstubs.a")
 
 
 def _refuse_overlap(unit: Unit, own: set[str], real: set[str]) -> None:

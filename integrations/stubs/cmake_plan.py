@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.grouping import grouped
 from core.stubs import files
 from core.stubs.commands import Unit, read_database
 from integrations.stubs.project import without_unity
@@ -97,12 +98,15 @@ def _linked(plan: Plan) -> dict[str, Target]:
 
 
 def _units_by_target(plan: Plan) -> dict[str, list[Unit]]:
-    units = defaultdict(list)
-    for unit in without_unity(read_database(plan.path("build") / "compile_commands.json")):
-        folder = _OBJECT_FOLDER.search(unit.output)
-        if folder and plan.settings["configuration"] in ("", folder[2]):
-            units[folder[1]].append(unit)
-    return units
+    """Only the test's own targets: every test reads the database, which holds the whole project."""
+    names = {*plan.targets, plan.settings["test"]}
+
+    def target_of(output: str) -> str:
+        folder = _OBJECT_FOLDER.search(output)
+        return folder[1] if folder and plan.settings["configuration"] in ("", folder[2]) else ""
+
+    units = read_database(plan.path("build") / "compile_commands.json", lambda out: target_of(out) in names)
+    return defaultdict(list, grouped(without_unity(units), lambda unit: target_of(unit.output)))
 
 
 def cast_of(plan: Plan) -> Cast:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from core.grouping import grouped
 from core.stubs import files
 from core.stubs.cache import Contents, Record
 from core.stubs.commands import Unit
@@ -55,13 +56,14 @@ def write_stamp(folder: Path, read: set[str]) -> None:
 
 def _write_test_headers(outcomes: list[Outcome], units: list[Unit], stubs: Path, folder: Path) -> None:
     """Lets the test include a stub's header by path or bare name, and see it as the stub does."""
+    by_source = grouped(units, lambda unit: unit.source)
     names = Counter(outcome.stub.header.name for outcome in outcomes)
     shortcuts = {
         folder / "include" / path.name: f'#include "{stubs / path.name}"\n' for path in RUNTIME.iterdir()
     }
     for outcome in outcomes:
         header = outcome.stub.header
-        text = _shortcut(header, [unit for unit in units if unit.source == outcome.source])
+        text = _shortcut(header, by_source.get(outcome.source, []))
         shortcuts[folder / "include" / header.relative_to(stubs)] = text
         if names[header.name] == 1:
             shortcuts[folder / "include" / header.name] = text

@@ -10,7 +10,7 @@ from core.stubs.commands import Unit
 from core.testgen import testfile
 from core.testgen.builds import check_host
 from core.testgen.generation import Findings, generate, prepare
-from core.testgen.reading import read_source
+from core.testgen.reading import function_names, read_source
 from core.testgen.solver_process import Limits, load_angr, require_angr
 from core.testgen.verification import Bench
 from integrations import console
@@ -39,7 +39,7 @@ def write_tests(project: Project, request: Request) -> None:
     for path in paths.values():
         _refuse_to_lose(path, request)
     if request.functions:
-        known = {function.spelling for unit in units for function in read_source(unit).functions}
+        known = {name for unit in units for name in function_names(unit)}
         for name in sorted(set(request.functions) - known):
             raise unknown_name("function", name, known, ", ".join(shown(unit.source) for unit in units))
     libraries = Libraries.synced(project, use_stubs=request.use_stubs, jobs=request.jobs)

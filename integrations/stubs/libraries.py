@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.errors import unknown_name
+from core.errors import UnderstudyError, unknown_name
 from core.stubs.commands import Unit
 from core.stubs.objects import Job, Workshop
 from core.stubs.outcome import Outcome
@@ -43,6 +43,8 @@ class Libraries:
 
     def candidates(self, tested: Unit, *, use_stubs: bool) -> list[Provider]:
         """Its own library comes first, so that real code wins."""
+        if (own := self.outcomes[tested.source]).crashed:
+            raise UnderstudyError("the parser crashed on it", own.hint)
         providers, library = [], library_of(tested)
         for unit in sorted(self.project.units, key=lambda unit: library_of(unit) != library):
             outcome = self.outcomes[unit.source]

@@ -62,7 +62,7 @@ class Project:
         """Syncs in this process, which is quicker than the command."""
         database = self.database([source], flags, build, compiler)
         layout = Layout(self.root, self.root / "tests/stubs", database.parent)
-        return sync(read_database(database), layout, **options)[0]
+        return sync(read_database(database), layout, jobs=0, **options)[0]
 
     def symbols(self, source, flags=(), compiler="gcc"):
         self.run(compiler, *flags, "-c", source, "-o", "object.o")

@@ -63,6 +63,33 @@ def test_one_bad_source_does_not_stop_the_others(project):
     assert "f_symbolic" in project.read(STUB)
 
 
+def test_each_source_past_a_limit_is_named_and_the_others_are_synced(project):
+    sources = {
+        "chain.c": f"int g(int a) {{ return {'!' * 200_000}a; }}",
+        "nest.c": f"int h(int a) {{ return {'(' * 300}a{')' * 300}; }}",
+        "loop.c": '#include "loop.c"',
+        "huge.c": "",
+        "a.c": F,
+    }
+    project.write(sources)
+    os.truncate(project.root / "huge.c", 129 << 20)
+    project.database(sources)
+    output = project.command("-p", "build", status=2)
+    assert "chain.c: the parser crashed" in output
+    assert "nest.c:1:279: bracket nesting level exceeded maximum of 256" in output
+    assert "loop.c:1:10: #include nested too deeply" in output
+    assert "huge.c is larger than 128 MB" in output
+    assert "4 of 5 stubs could not be synced" in output
+    assert "f_symbolic" in project.read(STUB)
+
+
+def test_a_long_chain_of_types_is_copied_whole(project):
+    chain = "".join(f"typedef struct {{ t{n} inner; }} t{n + 1};\n" for n in range(600))
+    project.write({"a.c": f"typedef int t0;\n{chain}t600 f(t600 *a) {{ return *a; }}"})
+    project.sync()
+    assert "f" in project.symbols(STUB)
+
+
 def test_syncs_at_the_same_time(project):
     project.write(
         {"a.c": "".join(f"#ifdef C{n}\nint f{n}(void) {{ return 1; }}\n#endif\n" for n in range(4))}

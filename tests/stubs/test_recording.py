@@ -1,6 +1,7 @@
 """Stubs record their calls and follow a script."""
 
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -195,3 +196,34 @@ def test_a_processor_without_atomics_needs_no_library(stubbed):
 def test_check_notices_missing_support(stubbed):
     (stubbed.root / "tests/stubs/utbot.h").unlink()
     assert "utbot.h" in stubbed.command("-p", "build", "--check", status=1)
+
+
+def test_the_snippets_of_the_manual(project):
+    page = (project.repository / "docs/stubs-scripting.md").read_text()
+    *_, retries = re.findall(r"```c\n(.*?)```", page, re.S)
+    rows = re.findall(r"(?m)^\| .* \| (`.*`) \|$", page.partition("\n## ")[0])
+    snippets = [code for row in rows for code in re.findall("`(.*?)`", row) if not code.startswith("#")]
+    assert len(snippets) > 10
+    statements = "".join(code if code.endswith(";") else f"(void)({code});" for code in snippets)
+    example = project.repository / "cmake_example"
+    shutil.copytree(example / "lib1", project.root, dirs_exist_ok=True)
+    project.write({"a.c": "int receive(int port, int *value) { return 0; }\nvoid reply(void) {}"})
+    project.command("a.c", "heater.c", "sensor.c")
+    test = f"""
+        #include "thermostat.h"
+        #define TEST_ASSERT_EQUAL(a, b) assert((a) == (b))
+        {retries}
+        static int my_receive(int port, int *value) {{ return port + *value; }}
+        int main(void) {{
+            int number = 1, array[2] = {{2, 3}}, data[1] = {{4}};
+            size_t size = sizeof data;
+            setUp(), test_retries(), receive(1, &number), reply();
+            {statements}
+            return receive_stub.calls;
+        }}
+    """
+    project.write({"test.c": PRELUDE + test})
+    stubs = sorted((project.root / "tests/stubs").glob("*.c"))
+    folders = "-I.", "-Itests/stubs", f"-I{example / 'lib2'}"
+    project.run("gcc", *STRICT, *folders, "test.c", example / "lib2/thermostat.c", *stubs)
+    project.run("./a.out")

@@ -2,6 +2,9 @@
 
 from random import Random
 
+import pytest
+
+from core.errors import UnderstudyError
 from core.stubs.commands import Unit
 from core.testgen import bridge
 from core.testgen.linking import Linkage
@@ -40,6 +43,20 @@ def test_a_literal_compiles_to_the_bits_that_it_came_from(project):
                     f"{{ {shape.name} v[] = {{{text}}}; assert(!memcmp(v, {string(data)}, {len(data)})); }}\n"
                 )
     assert_runs(project, "".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("".join(f"struct s{n} {{ struct s{n + 1} *next; }};" for n in range(1001)), "more than 2000"),
+        (f"struct s0 {{ int {'*' * 257}p; }};", "more than 256"),
+    ],
+    ids=["chain", "stars"],
+)
+def test_a_type_past_the_limit_is_refused(project, text, message):
+    project.write({"a.c": f"{text}\nvoid f(struct s0 *s) {{}}"})
+    with pytest.raises(UnderstudyError, match=message):
+        describe(read_source(Unit(project.root / "a.c", project.root, ("gcc",))), Linkage([]))
 
 
 def test_cpp_sees_each_field_of_a_random_struct_where_c_put_it(project):
