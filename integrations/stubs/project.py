@@ -13,6 +13,8 @@ from core.stubs.layout import Layout
 
 # Where utbot_add_stubs() keeps its own files, under the build folder.
 WORK_FOLDER = "utbot_stubs"
+# The objects of its probes, and of generated tests wherever they are kept.
+_OUR_TARGET = re.compile(r"\.utbot\.dir/|CMakeFiles/utbot\.[^/]+\.dir/")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ def find(
     skipped = tuple(
         f"{folder}/" for folder in (layout.stubs, layout.root / "tests", database.parent / WORK_FOLDER)
     )
-    sources = [u for u in sources if not str(u.source).startswith(skipped) and ".utbot.dir/" not in u.output]
+    sources = [
+        u for u in sources if not str(u.source).startswith(skipped) and not _OUR_TARGET.search(u.output)
+    ]
     if not sources:
         raise UnderstudyError(f"{database} lists no C source outside tests/, and no C++ one")
     return Project(sources, layout, True)

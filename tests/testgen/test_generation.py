@@ -90,6 +90,7 @@ def test_tests_can_be_added_twice_and_from_two_folders(project):
     project.set_up(calls)
     assert project.read("out/names") == "utbot.a_test utbot.a_test utbot.a_test.2"
     assert "Total Tests: 2" in project.run("ctest", "--test-dir", "out", "-N")
+    assert "1 created" in project.command("-p", "out")
     conflict = project.configure(f"{calls}utbot_add_tests(STUBS_DIR elsewhere)", languages="C CXX", status=1)
     assert "already called for" in conflict
 
