@@ -7,7 +7,7 @@ from core.campaign.baseline import Baseline
 from core.campaign.protocol import Outcome, Problem, Result, Run, Runner, TestId, Trial
 from core.campaign.reach import Reach, Trust
 from core.campaign.scheduler import Procedure
-from core.campaign.selection import Selector
+from core.campaign.selection import Attempt, Selector, attempts
 from core.campaign.verdict import Status, Verdict
 from core.mutation import switch
 from core.mutation.mutant import Mutant
@@ -108,9 +108,8 @@ class SwitchJudge(RebuildJudge):
         switchable = [r for r in plan.tests if r.trust is not Trust.NONE and mutant in self._numbers]
         verdict, suspects = yield from self._on_switched(mutant, switchable)
         if verdict.status is Status.SURVIVED:
-            unsettled = self._usable(
-                (r.test for r in self._selector.ranked(mutant, plan.tests)), verdict.tests_run
-            )
+            ranked = self._selector.ranked(mutant, attempts(plan.tests))
+            unsettled = self._usable(dict.fromkeys(attempt.test for attempt in ranked), verdict.tests_run)
             # Building only the likeliest killers is much quicker than building all that import the file.
             likeliest = self._lean(plan.tests, suspects or unsettled)
             for tests, lean in (likeliest, True), (unsettled, False):
@@ -129,8 +128,10 @@ class SwitchJudge(RebuildJudge):
         done: list[TestId] = []
         suspects: list[TestId] = []
         seconds = _FIRST_WAVE_SECONDS
-        while not suspects and (usable := set(self._usable((reach.test for reach in tests), done))):
-            waiting = self._selector.ranked(mutant, [reach for reach in tests if reach.test in usable])
+        waiting = list(attempts(tests))
+        shaky = {reach.test for reach in tests if reach.trust is Trust.PASSES_ONLY}
+        while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
+            waiting = self._selector.ranked(mutant, waiting)
             trial = self._wave(self._numbers[mutant], waiting, seconds)
             if self._runner.sharing_key(trial) is None and seconds < _UNSHARED_WAVE_SECONDS:
                 seconds = _UNSHARED_WAVE_SECONDS
@@ -138,28 +139,28 @@ class SwitchJudge(RebuildJudge):
             run = yield trial
             if run.problem or not run.results:
                 return Verdict(Status.SURVIVED, tests_run=done), list(trial.tests)
-            shaky = {reach.test for reach in waiting if reach.trust is Trust.PASSES_ONLY}
             suspects = [test for test, result in run.results.items() if result.short_of_gas]
+            done += () if trial.brief else (test for test in _not_failed(run) if test not in suspects)
             for test, result in self._failures(run):
                 if test not in suspects:
                     if test not in shaky and (kill := (yield from self._cause(trial, test, result))):
-                        return replace(
-                            kill, tests_run=[*done, *(t for t in _not_failed(run) if t not in suspects)]
-                        ), []
+                        return replace(kill, tests_run=done), []
                     suspects.append(test)
-            done += (test for test in run.results if test not in suspects)
+            waiting = [a for a in waiting if a.test not in run.results or (trial.brief and not a.is_brief)]
             suspects = self._usable(suspects)
             seconds *= _WAVE_GROWTH
         return Verdict(Status.SURVIVED, tests_run=done), suspects
 
-    def _wave(self, number: int, ranked: Sequence[Reach], seconds: float) -> Trial:
-        """The best test, and as many more of its kind as fit in the time."""
-        wave, total = [ranked[0].test], ranked[0].seconds
-        for reach in ranked[1:]:
-            if reach.inputs is ranked[0].inputs and total + reach.seconds <= seconds:
-                wave.append(reach.test)
-                total += reach.seconds
-        return Trial(number, wave, self._baseline.timeout, total, stop_early=True)
+    def _wave(self, number: int, ranked: Sequence[Attempt], seconds: float) -> Trial:
+        """The best attempt, and as many more of its kind as fit in the time."""
+        best = ranked[0]
+        wave, total = [best.test], best.seconds
+        for attempt in ranked[1:]:
+            is_alike = attempt.is_brief == best.is_brief and attempt.reach.inputs is best.reach.inputs
+            if is_alike and total + attempt.seconds <= seconds:
+                wave.append(attempt.test)
+                total += attempt.seconds
+        return Trial(number, wave, self._baseline.timeout, total, stop_early=True, brief=best.is_brief)
 
     @staticmethod
     def _lean(reaches: Sequence[Reach], ranked: Sequence[TestId]) -> list[TestId]:

@@ -82,6 +82,7 @@ class Footprint:
 
     files: frozenset[str]
     routines: frozenset[Routine]
+    names_used: frozenset[str]  # anywhere in those files
     measures_gas: bool
     inspects_code: bool
     reads_logs: bool

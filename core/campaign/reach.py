@@ -30,6 +30,7 @@ class Reach:
     probes: frozenset[int]
     is_complete: bool  # whether the probed run got to its end
     footprint: Footprint
+    brief_seconds: float | None = None  # with only a few random inputs
 
 
 def prove_switch(runner: Runner, scheduler: Scheduler) -> None:
@@ -53,34 +54,29 @@ def prove_switch(runner: Runner, scheduler: Scheduler) -> None:
 def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: Placement) -> list[Reach]:
     routine_at = {probe: mutant.home.routine for mutant, probe in placement.probes.items()}
 
-    def of_suite(tests: Sequence[TestId], quiet: Run, probed: Run) -> Procedure[list[Reach]]:
+    def of_suite(tests: Sequence[TestId]) -> Procedure[list[Reach]]:
+        # Brief is enough: reach is widened, and a fuzzer's kill is replayed with no mutant on.
+        probed = yield Trial(switch.PROBE, tests, baseline.timeout, brief=True)
+        quiet = yield Trial(switch.OFF, tests, baseline.timeout, brief=True)
         yield from _find_flaky(quiet, baseline)
         reaches = []
         for test in tests:
             plain, ran, probe = baseline.passed[test], _passed(quiet, test), _passed(probed, test)
             probes = probed.results[test].probes if test in probed.results else frozenset()
             footprint = runner.footprint(test, {routine_at[p] for p in probes if p in routine_at})
-            trust = (
-                Trust.NONE
-                if footprint.measures_gas or not ran
-                else Trust.FULL
-                if probe
-                else Trust.PASSES_ONLY
+            trust = Trust.FULL if probe else Trust.PASSES_ONLY
+            if footprint.measures_gas or not ran:
+                trust = Trust.NONE
+            brief = ran.seconds if ran and plain.inputs is not Inputs.FIXED else None
+            reaches.append(
+                Reach(test, plain.seconds, plain.inputs, trust, probes, bool(probe), footprint, brief)
             )
-            reaches.append(Reach(test, plain.seconds, plain.inputs, trust, probes, bool(probe), footprint))
         return reaches
 
     relevant = [t for t in baseline.passed if not runner.footprint(t).files.isdisjoint(placement.sources)]
     suites = grouped(relevant, lambda test: (test.file, test.suite)).values()
     longest_first = sorted(suites, key=lambda tests: -sum(baseline.passed[test].seconds for test in tests))
-    # Brief is enough: reach is widened, and a fuzzer's kill is replayed with no mutant on.
-    runs = scheduler.run(
-        Trial(position, tests, baseline.timeout, brief=True)
-        for tests in longest_first
-        for position in (switch.OFF, switch.PROBE)
-    )
-    learning = map(of_suite, longest_first, runs[::2], runs[1::2])
-    return [reach for reaches in scheduler.gather(learning) for reach in reaches]
+    return [reach for reaches in scheduler.gather(map(of_suite, longest_first)) for reach in reaches]
 
 
 def unlearned(runner: Runner, baseline: Baseline) -> list[Reach]:

@@ -1,18 +1,43 @@
 """Chooses the tests for a mutant, and the order most likely to kill it cheaply."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from core.campaign.protocol import Inputs, TestId
 from core.campaign.reach import Reach, Trust
 from core.mutation.mutant import Mutant
+
+_WORTH_A_GLANCE = 3  # times the cost of a brief run
+_ODDS_AFTER_A_GLANCE = 0.1
 
 
 @dataclass(frozen=True)
 class Plan:
     tests: Sequence[Reach]
     reached_by: Sequence[TestId]  # those that can run the mutated code, and not just look at it
+
+
+class Attempt(NamedTuple):
+    """A run of a test. A brief one can kill a mutant, but only a full one can clear it."""
+
+    test: TestId
+    is_brief: bool
+    seconds: float
+    odds: float
+    reach: Reach
+
+
+def attempts(reaches: Iterable[Reach]) -> Iterator[Attempt]:
+    """A fuzzer that kills mostly does so with its first inputs, so a long one gets a glance first."""
+    for reach in reaches:
+        brief = reach.brief_seconds
+        if brief and reach.seconds > _WORTH_A_GLANCE * (brief + 0.002):
+            yield Attempt(reach.test, True, brief, 1, reach)
+            yield Attempt(reach.test, False, reach.seconds, _ODDS_AFTER_A_GLANCE, reach)
+        else:
+            yield Attempt(reach.test, False, reach.seconds, 1, reach)
 
 
 class Selector:
@@ -32,15 +57,16 @@ class Selector:
             self._plans[key] = Plan(tests, sorted(runners))
         return self._plans[key]
 
-    def ranked(self, mutant: Mutant, tests: Sequence[Reach]) -> list[Reach]:
+    def ranked(self, mutant: Mutant, waiting: Iterable[Attempt]) -> list[Attempt]:
         probe = self._probes.get(mutant)
         on_same_line, in_same_function = self._kills[mutant.place], self._kills[mutant.home]
 
-        def cost_per_kill(reach: Reach) -> float:
-            odds = 1 + 30 * on_same_line[reach.test] + 5 * in_same_function[reach.test]
-            return (reach.seconds + 0.001) / odds * (1 if probe is None or probe in reach.probes else 20)
+        def cost_per_kill(attempt: Attempt) -> float:
+            odds = attempt.odds * (1 + 30 * on_same_line[attempt.test] + 5 * in_same_function[attempt.test])
+            was_seen = probe is None or probe in attempt.reach.probes
+            return (attempt.seconds + 0.001) / odds * (1 if was_seen else 20)
 
-        return sorted(tests, key=cost_per_kill)
+        return sorted(waiting, key=cost_per_kill)
 
     def remember_kill(self, mutant: Mutant, test: TestId) -> None:
         self._kills[mutant.place][test] += 1
@@ -50,6 +76,8 @@ class Selector:
         probe = self._probes.get(mutant)
         if probe in reach.probes:
             return True
+        if mutant.home.is_hidden_constant and mutant.home.function not in reach.footprint.names_used:
+            return False
         if probe is None:
             return mutant.source.path in reach.footprint.files
         is_sample = reach.inputs is not Inputs.FIXED or not reach.is_complete or reach.footprint.uses_outside

@@ -44,7 +44,10 @@ def home_of(node: Node) -> Home:
     function = (member.name or member.raw["kind"]) if body or member.kind == "VariableDeclaration" else ""
     is_routine = body is not None and member.raw.get("kind") != "constructor"
     routine = Routine(node.source.path, function if is_routine else contract_name or FILE_LEVEL)
-    return Home(contract_name, function, routine, member.span, body.span if body else None)
+    is_hidden_constant = bool(member.raw.get("constant")) and member.raw["visibility"] != "public"
+    return Home(
+        contract_name, function, routine, member.span, body.span if body else None, is_hidden_constant
+    )
 
 
 def _identity(source: Source, home: Home, operator: Operator, change: Change) -> str:

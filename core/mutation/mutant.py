@@ -16,6 +16,7 @@ class Home:
     routine: Routine
     span: Span
     body: Span | None
+    is_hidden_constant: bool = False  # it has no getter, so only code that names it can see it
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,9 @@ def rejected(check: Check, original: Source, texts: Sequence[str]) -> Iterator[i
 
 def _unswitchable(check: Check, mutants: Sequence[Mutant]) -> set[Mutant]:
     # solc checks more of a constant's uses when it knows the value.
-    left_out = {mutant for mutant in mutants if not mutant.slots or mutant.is_in_constant}
+    left_out = {
+        m for m in mutants if not m.slots or (m.is_in_constant and m.source.names[m.home.function] > 1)
+    }
     while len(left_out) < len(mutants):
         placement = place(mutants, left_out)
         errors = check(list(placement.sources.values()))

@@ -5,7 +5,7 @@ and needs no AST, which for a whole test suite would be too large to hold.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -18,6 +18,7 @@ _STRUCTURE = re.compile(
 )
 _COMMENT_OR_STRING = re.compile(b"(?:" + COMMENT + b")|(" + STRING + b")", re.DOTALL)
 _STRUCT = re.compile(r"\bstruct\s+[\w$]+\s*\{[^}]*\}")  # its fields may be named like functions
+_ATTACHED = re.compile(r"\busing\s*\{([^}]*)\}")
 _WORD = re.compile(r"[\w$]+")
 FILE_LEVEL = ""
 
@@ -36,11 +37,12 @@ class Mentions:
         imports: Mapping[str, Sequence[str]],
         selectors: Mapping[str, str],
     ) -> None:
-        self._read = read
+        self._read = cache(read)
         self._imports = imports
         self.files = imports.keys()
         self._selectors = selectors
         self.words_in = cache(self._words_in)
+        self.names_used_in = cache(self._names_used_in)
         self._routines_named = cache(self._index)
 
     def imported_by(self, paths: Iterable[str]) -> frozenset[str]:
@@ -67,6 +69,13 @@ class Mentions:
                 pending += fresh & index.keys()
         return routines, words
 
+    def _names_used_in(self, scope: frozenset[str]) -> frozenset[str]:
+        """Those that stand somewhere besides their declaration."""
+        counts: Counter[str] = Counter()
+        for path in scope:
+            counts.update(self._read(path).names)
+        return frozenset(name for name, count in counts.items() if count > 1)
+
     def _index(self, scope: frozenset[str]) -> dict[str, list[Routine]]:
         index = defaultdict(list)
         for path in scope:
@@ -84,7 +93,7 @@ class Mentions:
                 for original, alias in re.findall(r"([\w$]+)\s+as\s+([\w$]+)", text):
                     texts[alias].append(original)
             elif not (text.startswith("function") and text.endswith(";")):  # a declaration runs nothing
-                texts[owner].append(_STRUCT.sub(" ", text))
+                texts[owner].append(_ATTACHED.sub(_operators_only, _STRUCT.sub(" ", text)))
         return {owner: self._words(" ".join(parts)) for owner, parts in texts.items()}
 
     def _words(self, text: str) -> set[str]:
@@ -93,6 +102,11 @@ class Mentions:
         digits = [word[2:].lower() for word in words if word.startswith("0x")]
         ends = {end for word in digits for end in (word[:8], word[-8:].zfill(8))}
         return words | {self._selectors[end] for end in ends if end in self._selectors}
+
+
+def _operators_only(using: re.Match[str]) -> str:
+    """A function that is attached to a type is named where it is called, unless it is an operator."""
+    return " ".join(entry for entry in using[1].split(",") if re.search(r"\bas\b", entry))
 
 
 def without_routines(source: Source, names: Collection[str]) -> Source:

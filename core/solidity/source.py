@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,6 +60,11 @@ class Source:
     def code(self) -> bytes:
         """The bytes with comments and strings blanked, for finding punctuation."""
         return _COMMENT_OR_STRING.sub(lambda found: b" " * len(found[0]), self.data)
+
+    @cached_property
+    def names(self) -> Counter[str]:
+        """How often each name stands in the code."""
+        return Counter(re.findall(r"[\w$]+", self.code.decode(errors="replace")))
 
     @cached_property
     def _literals(self) -> list[tuple[int, int]]:

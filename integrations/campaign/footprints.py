@@ -90,6 +90,7 @@ class Footprints:
         return SolidityFootprint(
             files=files,
             routines=frozenset(routines),
+            names_used=mentions.names_used_in(files),
             measures_gas=bool(gas_meters),
             inspects_code=measures_deployment or bool(words & _INSPECTS_CODE),
             reads_logs=bool(words & _READS_LOGS),

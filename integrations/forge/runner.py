@@ -31,7 +31,7 @@ class Manner(NamedTuple):
 
 
 class ForgeRunner:
-    batch_seconds = 2.0
+    batch_seconds = 4.0
 
     def __init__(self, project: ForgeProject) -> None:
         self.project = project

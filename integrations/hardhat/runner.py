@@ -81,7 +81,8 @@ class HardhatRunner:
         # JavaScript can deploy anything by name.
         uses_outside = self.project.forks or self.mentions(test, _USES_OUTSIDE)
         files = frozenset(self.project.imports)
-        return Footprint(files, self._every_routine(), False, True, True, uses_outside)
+        names = self._mentions.names_used_in(files)
+        return Footprint(files, self._every_routine(), names, False, True, True, uses_outside)
 
     def fingerprint(self, test: TestId) -> str | None:
         is_solidity = test.suite == "solidity"

@@ -136,8 +136,9 @@ def test_constants_are_switched_wherever_they_are_used(tmp_path, config):
     outcome = mutate(project(tmp_path, source, tests, config), "--mutations", "constant", "--verify", 4)
     assert outcome.rebuilt == {"0", "19", "21"}
     assert outcome.statuses == {
-        **dict.fromkeys(["2", "21", "-100 + 1", "0x41", "false"], "Survived"),
+        **dict.fromkeys(["2", "21", "-100 + 1", "0x41"], "Survived"),
         **dict.fromkeys(["19", "-100 - 1", "0x3f", "6", "8", "(BASE << 8) + 1", "(BASE << 8) - 1"], "Killed"),
+        "false": "NoCoverage",
         "0": "CompileError",
     }
 
