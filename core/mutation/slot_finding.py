@@ -62,6 +62,8 @@ def _slot_at(node: Node, parent: Node) -> Slot | None:
 
 
 def _value(node: Node, type_name: str) -> ValueSlot:
+    if type_name.startswith("int_const"):
+        return ValueSlot(node.span, "int256" if "-" in type_name else "", is_literal=True)
     return ValueSlot(node.span, type_name if re.fullmatch(r"(?:int|bytes)\d+", type_name) else "")
 
 

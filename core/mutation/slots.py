@@ -60,6 +60,7 @@ class ValueSlot(Slot):
     identity: str = ""
     # What stands in for a deleted loop step: any harmless expression of its type.
     idle: str = ""
+    is_literal: bool = False  # so its type is only a guess
 
     def fill(self, original: str, variants: Sequence[Variant], switch: Switch) -> str:
         typed = f"{switch.library}.as_{self.identity}" if self.identity else ""

@@ -1,17 +1,21 @@
 """Removes the candidates that do not compile, with a few runs of solc rather than one each."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from core.grouping import grouped
 from core.mutation.mutant import Mutant
-from core.mutation.placement import place
+from core.mutation.placement import Placement, place
+from core.mutation.slots import ValueSlot
 from core.solidity.solc import Compilation, Diagnostic
 from core.solidity.source import Source
 
 Check = Callable[[Sequence[Source]], list[Diagnostic]]
 
 _BYTES_PER_CHECK = 1_000_000
+_WANTED_TYPE = re.compile(r"implicit conversion from u?int\d+ to ((?:int|bytes)\d+) requested")
 
 
 def compiling(
@@ -19,7 +23,7 @@ def compiling(
 ) -> list[Mutant]:
     """All go in one switched source. Only those that it rejects are then compiled as they really are."""
     check = partial(compilation.check, with_code=with_code)
-    suspects = _unswitchable(check, mutants)
+    mutants, suspects = _try_switching(check, mutants)
     if with_code and suspects and check(list({mutant.source for mutant in mutants})):
         return compiling(compilation, mutants)  # the original gives no code with these settings either
     invalid: set[Mutant] = set()
@@ -51,7 +55,8 @@ def rejected(check: Check, original: Source, texts: Sequence[str]) -> Iterator[i
             yield from (copies.pop(path) for path in at_fault)
 
 
-def _unswitchable(check: Check, mutants: Sequence[Mutant]) -> set[Mutant]:
+def _try_switching(check: Check, mutants: Sequence[Mutant]) -> tuple[Sequence[Mutant], set[Mutant]]:
+    """The mutants, some with mended slots, and those of them that the switched source does not prove."""
     # solc checks more of a constant's uses when it knows the value.
     left_out = {
         m for m in mutants if not m.slots or (m.is_in_constant and m.source.names[m.home.function] > 1)
@@ -61,5 +66,21 @@ def _unswitchable(check: Check, mutants: Sequence[Mutant]) -> set[Mutant]:
         errors = check(list(placement.sources.values()))
         if not errors:
             break
-        left_out |= placement.blame(errors) or set(mutants)
-    return left_out
+        if retyped := dict(_retyped(placement, errors)):
+            mutants = [retyped.get(mutant, mutant) for mutant in mutants]
+        else:
+            left_out |= placement.blame(errors) or set(mutants)
+    return mutants, left_out
+
+
+def _retyped(placement: Placement, errors: Sequence[Diagnostic]) -> Iterator[tuple[Mutant, Mutant]]:
+    """A literal argument takes its type from a parameter in some other file. solc's error names it."""
+    for error in errors:
+        if wanted := _WANTED_TYPE.search(error.message):
+            for mutant in placement.blame([error]):
+                slot, *others = mutant.slots
+                if isinstance(slot, ValueSlot) and slot.is_literal and not others:
+                    yield (
+                        mutant,
+                        replace(mutant, slots=(replace(slot, identity=wanted[1], is_literal=False),)),
+                    )

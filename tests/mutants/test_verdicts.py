@@ -143,6 +143,20 @@ def test_constants_are_switched_wherever_they_are_used(tmp_path, config):
     }
 
 
+def test_literals_for_a_base_constructor_are_switched_whatever_their_type(tmp_path):
+    source = """
+        contract Base {
+            bool public isRight;
+            constructor(int a, int16 b, bytes2 c) { isRight = a == 5 && b == -300 && c >= 0x1234; }
+        }
+        contract Code is Base(5, -300, 0x1234) {}"""
+    tests = "function test_it() public { require(new Code().isRight()); }"
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", "literal", "--contract", "Code")
+    assert not outcome.rebuilt
+    killed = dict.fromkeys(["4", "6", "299", "301", "0x1233"], "Killed")
+    assert outcome.statuses == killed | {"0x1235": "Survived"}
+
+
 def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
     source = ADDER.replace("a + b", "a + b" + " + a - a" * 6)
