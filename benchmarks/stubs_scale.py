@@ -82,6 +82,8 @@ def measure(count: int) -> dict[str, tuple[float, float, float]]:
         costs = {step: cost(root, *command) for step, command in steps.items()}
         for test in tests:
             subprocess.run([root / "out" / test], check=True)
+        objects = len(list(root.glob("out/utbot_stubs/.objects/*.c-*.o")))
+        print(f"{count} files: {len(tests)} tests pass, built from {objects} objects")
         return costs
 
 
