@@ -15,7 +15,7 @@ from core.campaign.judge import RebuildJudge, SwitchJudge
 from core.campaign.protocol import Runner, TestId
 from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.selection import Selector
-from core.campaign.store import Fingerprints, Store
+from core.campaign.store import Evidence, Store
 from core.campaign.switching import build_switched
 from core.campaign.timing import Timing
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
@@ -66,7 +66,7 @@ class Campaign:
         self._has_mutants = False
         self._judge = cache(self._choose_judge)
         self._fingerprint = cache(runner.fingerprint)
-        self._loading = cache(self._tests_that_load)
+        self._evidence = cache(self._gather_evidence)
 
     def run(self, choose: Choose, *, needs_build: bool) -> None:
         if self._store.recall_suite(self.findings):
@@ -100,8 +100,7 @@ class Campaign:
     def judge(self, mutants: Sequence[Mutant]) -> None:
         cleared = {}
         for mutant in mutants:
-            fingerprints = self.fingerprints(mutant.source.path)
-            known = self._store.recall(mutant, fingerprints, needs_every_killer=self._options.matrix)
+            known = self._store.recall(mutant, self.evidence(mutant), needs_every_killer=self._options.matrix)
             if known.verdict:
                 self._record(mutant, known.verdict)
             else:
@@ -181,17 +180,16 @@ class Campaign:
         selector = Selector(reaches, self._placement.probes)
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
 
-    def fingerprints(self, path: str) -> Fingerprints:
-        return {
-            test: self._fingerprint(test) for test in self._loading(path) if test not in self._baseline.flaky
-        }
+    def evidence(self, mutant: Mutant) -> Evidence:
+        return self._evidence(mutant.source.path, frozenset(self._baseline.flaky))
 
-    def _tests_that_load(self, path: str) -> list[TestId]:
-        return [test for test in self._baseline.passed if path in self._runner.footprint(test).files]
+    def _gather_evidence(self, path: str, flaky: frozenset[TestId]) -> Evidence:
+        loading = (test for test in self._baseline.passed if path in self._runner.footprint(test).files)
+        return Evidence({test: self._fingerprint(test) for test in loading if test not in flaky})
 
     def _record(self, mutant: Mutant, verdict: Verdict) -> None:
         verdict = self.findings.verdicts[mutant] = verdict.redacted(self._options.redact)
-        self._store.remember(mutant, verdict, self.fingerprints(mutant.source.path))
+        self._store.remember(mutant, verdict, self.evidence(mutant))
 
 
 def spread_out(mutants: Sequence[Mutant]) -> list[Mutant]:

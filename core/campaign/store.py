@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,22 @@ _SCHEMA = f"""
 """
 _BUSY_SECONDS = 60
 
-# For each test that can load a mutant's file, a hash of all that its outcome depends on; none if it
-# depends on the outside world.
-Fingerprints = Mapping[TestId, str | None]
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the verdicts of one file's mutants rest on."""
+
+    # For each test that can load the file, a hash of all that its outcome depends on; none if it depends
+    # on the outside world.
+    fingerprints: Mapping[TestId, str | None]
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps({str(test): found for test, found in self.fingerprints.items()})
+
+    @cached_property
+    def id(self) -> str:
+        return digest(self.text)
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,7 @@ class Store:
         self._project = project
         self._recalls = not fresh and file.exists()
         self._connection: sqlite3.Connection | None = None
+        self._compared = cache(self._compare)
 
     def recall_suite(self, findings: Findings) -> bool:
         """Fill in the tests, if this very project has been run before."""
@@ -65,14 +80,14 @@ class Store:
         )
         return _decoded(row[0]) if row else None
 
-    def recall(self, mutant: Mutant, now: Fingerprints, *, needs_every_killer: bool) -> Recollection:
-        query = """SELECT verdict, fingerprints FROM verdicts JOIN evidence ON evidence = id
-            WHERE mutant = ? AND setup = ?"""
+    def recall(self, mutant: Mutant, now: Evidence, *, needs_every_killer: bool) -> Recollection:
+        query = (
+            "SELECT verdict, id FROM verdicts JOIN evidence ON evidence = id WHERE mutant = ? AND setup = ?"
+        )
         if not (row := self._one(query, mutant.id, self._setup)):
             return Recollection()
-        verdict, then = _decoded(row[0]), json.loads(row[1])
-        unchanged = frozenset(test for test, found in now.items() if found and then.get(str(test)) == found)
-        is_all_unchanged = len(unchanged) == len(now) == len(then)
+        verdict = _decoded(row[0])
+        unchanged, is_all_unchanged = self._compared(row[1], now)
         if verdict.status is Status.KILLED:
             stands = is_all_unchanged if needs_every_killer else verdict.killer in unchanged
             return Recollection(verdict if stands else None)
@@ -80,15 +95,14 @@ class Store:
             return Recollection(verdict if is_all_unchanged else None, unchanged)
         return Recollection()
 
-    def remember(self, mutant: Mutant, verdict: Verdict, now: Fingerprints) -> None:
+    def remember(self, mutant: Mutant, verdict: Verdict, now: Evidence) -> None:
         if verdict.status is Status.RUNTIME_ERROR:
             return
-        rests_on = [verdict.killer] if verdict.killer and not verdict.other_killers else now
-        project = self._project if all(now.get(test) for test in rests_on) else None
-        evidence = json.dumps({str(test): found for test, found in now.items()})
+        rests_on = [verdict.killer] if verdict.killer and not verdict.other_killers else now.fingerprints
+        project = self._project if all(map(now.fingerprints.get, rests_on)) else None
         with self._database() as database, database:
-            database.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (digest(evidence), evidence))
-            row = mutant.id, self._setup, project, _encoded(verdict), digest(evidence)
+            database.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (now.id, now.text))
+            row = mutant.id, self._setup, project, _encoded(verdict), now.id
             database.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", row)
 
     def remember_suite(self, findings: Findings) -> None:
@@ -100,6 +114,13 @@ class Store:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+    def _compare(self, stored_id: str, now: Evidence) -> tuple[frozenset[TestId], bool]:
+        """The tests whose fingerprints are as they were, and whether those are all."""
+        row = self._one("SELECT fingerprints FROM evidence WHERE id = ?", stored_id)
+        then, tests = json.loads(row[0]) if row else {}, now.fingerprints
+        unchanged = frozenset(test for test, found in tests.items() if found and then.get(str(test)) == found)
+        return unchanged, bool(row) and len(unchanged) == len(tests) == len(then)
 
     def _one(self, query: str, *values: str) -> Any:
         if not self._recalls:

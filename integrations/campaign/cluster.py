@@ -74,9 +74,9 @@ class Cluster:
                         answer: remote.Answer = task.result()
                         findings.tests = answer.tests
                         findings.flaky |= answer.flaky
-                        for name, (verdict, fingerprints) in answer.verdicts.items():
+                        for name, (verdict, evidence) in answer.verdicts.items():
                             findings.verdicts[by_id[name]] = verdict = verdict.redacted(self._redact)
-                            store.remember(by_id[name], verdict, fingerprints)
+                            store.remember(by_id[name], verdict, evidence)
                         store.remember_suite(findings)
                         show(total - len(findings.pending))
                         if deadline and time.monotonic() > deadline:

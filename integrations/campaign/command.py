@@ -34,13 +34,16 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
     def mutate(
         context: typer.Context,
         paths: Annotated[
-            list[Path] | None, Argument(help="Files or folders. Default: the project's own sources.")
+            list[Path] | None,
+            Argument(metavar="[PATH]...", help="Files or folders. Default: the project's own sources."),
         ] = None,
         contract: Annotated[
-            list[str] | None, Option(metavar="NAME", help=f"Only these contracts. {_NAMES}")
+            list[str] | None,
+            Option("--contract", "--contracts", metavar="NAME", help=f"Only these contracts. {_NAMES}"),
         ] = None,
         functions: Annotated[
-            list[str] | None, Option(metavar="NAME", help="Only these functions or modifiers.")
+            list[str] | None,
+            Option("--function", "--functions", metavar="NAME", help="Only these functions or modifiers."),
         ] = None,
         mutations: Annotated[list[str] | None, Option(metavar="NAME", help="Only these operators.")] = None,
         num_mutants: Annotated[
@@ -53,7 +56,9 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
         outdir: Annotated[
             Path | None, Option("--outdir", "-o", help="Default: understudy-out in the root.")
         ] = None,
-        jobs: Annotated[int | None, Option(help="Workers. Default: one per core.")] = None,
+        jobs: Annotated[
+            int | None, Option("--jobs", "-j", metavar="N", help="Workers. Default: one per core.")
+        ] = None,
         timeout: Annotated[
             float | None, Option(help="Seconds for a mutant's tests. Default: from the baseline.")
         ] = None,

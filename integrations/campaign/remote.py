@@ -16,7 +16,7 @@ from typing import Any
 
 from core.campaign.campaign import Campaign, Options
 from core.campaign.protocol import TestId
-from core.campaign.store import Fingerprints, Store
+from core.campaign.store import Evidence, Store
 from core.campaign.verdict import Status, Verdict
 from core.campaign.workspace import Mirror, scratch_folder
 from core.errors import UnderstudyError
@@ -45,7 +45,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Answer:
-    verdicts: dict[str, tuple[Verdict, Fingerprints]]
+    verdicts: dict[str, tuple[Verdict, Evidence]]
     tests: list[TestId]
     flaky: set[TestId]
 
@@ -86,9 +86,7 @@ def serve() -> None:
                     findings.flaky |= flaky
                     mutants = [by_id[name] for name in ids]
                     campaign.judge(mutants)
-                    verdicts = {
-                        m.id: (findings.verdicts[m], campaign.fingerprints(m.source.path)) for m in mutants
-                    }
+                    verdicts = {m.id: (findings.verdicts[m], campaign.evidence(m)) for m in mutants}
                     channel.sendall(f"{encoded(Answer(verdicts, findings.tests, findings.flaky))}\n".encode())
                     _, _, ids, flaky = next(requests, (None, 0, (), None))
         except UnderstudyError as error:

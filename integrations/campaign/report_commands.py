@@ -28,7 +28,7 @@ def show(mutant_id: Annotated[str, Argument(metavar="ID")], outdir: Folder = _DE
 
 
 def merge(
-    shards: Annotated[list[Path], Argument(help="Each shard's folder or mutation.json.")],
+    shards: Annotated[list[Path], Argument(metavar="SHARD...", help="Each shard's folder or mutation.json.")],
     outdir: Folder = _DEFAULT,
     fail_under: FailUnder = None,
 ) -> None:

@@ -45,16 +45,20 @@ Names = list[str] | None
 
 @app.command(cls=_GambitSpellings)
 def mutate(
-    files: Annotated[Names, Argument(help="Files to mutate.")] = None,
-    filename: Annotated[Names, Option("--filename", "-f", help="A file to mutate. Repeatable.")] = None,
+    files: Annotated[Names, Argument(metavar="[FILE]...", help="Files to mutate.")] = None,
+    filename: Annotated[
+        Names, Option("--filename", "-f", metavar="FILE", help="A file to mutate. Repeatable.")
+    ] = None,
     config: Annotated[Path | None, Option("--json", "-j", help="A JSON config. Flags override it.")] = None,
     num_mutants: Annotated[
         str | None, Option("--num-mutants", "-n", metavar="N|all", help="Per file. Default: 5.")
     ] = None,
     seed: Annotated[int | None, Option("--seed", "-s", help="Chooses the sample. Default: 0.")] = None,
     random_seed: Annotated[bool, Option("--random-seed", help="Another sample each time.")] = False,
-    outdir: Annotated[str | None, Option("--outdir", "-o", help="Default: out.")] = None,
-    sourceroot: Annotated[str | None, Option(help="Mutant files keep their paths from here.")] = None,
+    outdir: Annotated[str | None, Option("--outdir", "-o", metavar="<path>", help="Default: out.")] = None,
+    sourceroot: Annotated[
+        str | None, Option(metavar="<path>", help="Mutant files keep their paths from here.")
+    ] = None,
     contract: Annotated[Names, Option(metavar="NAME", help="Only these contracts.")] = None,
     functions: Annotated[Names, Option(metavar="NAME...", help="Only these functions or modifiers.")] = None,
     mutations: Annotated[
@@ -63,9 +67,15 @@ def mutate(
     solc: Annotated[
         str | None, Option(help="A binary or a version. Default: solc, else by the pragma.")
     ] = None,
-    solc_base_path: Annotated[str | None, Option(help="Where imports are read from.")] = None,
-    solc_include_path: Annotated[Names, Option(help="A further folder to read imports from.")] = None,
-    solc_allow_paths: Annotated[Names, Option(help="A further folder that solc may read.")] = None,
+    solc_base_path: Annotated[
+        str | None, Option(metavar="<path>", help="Where imports are read from.")
+    ] = None,
+    solc_include_path: Annotated[
+        Names, Option(metavar="<path>", help="A further folder to read imports from.")
+    ] = None,
+    solc_allow_paths: Annotated[
+        Names, Option(metavar="<path>", help="A further folder that solc may read.")
+    ] = None,
     solc_remappings: Annotated[Names, Option(metavar="PREFIX=PATH...", help="Import remappings.")] = None,
     solc_evm_version: Annotated[str | None, Option(help="The EVM version to compile for.")] = None,
     solc_optimize: Annotated[bool, Option("--solc-optimize", help="Compile with the optimiser.")] = False,

@@ -43,6 +43,7 @@ class HardhatRunner:
         self._mentions = Mentions(project.read, project.imports, {})
         self._solidity = Footprints(self._mentions, self._suite_files, is_test_path, project.forks)
         self._every_routine = cache(self._routines)
+        self._text = cache(self._read)
 
     def build(self) -> list[TestId]:
         try:
@@ -94,7 +95,7 @@ class HardhatRunner:
             return None
         # Everything counts but the other units' files, unless this one may import them.
         others = (name for unit, names in self.units.files.items() if unit != test for name in names)
-        unrelated = {n for n in others if not self.mentions(test, re.compile("/" + re.escape(Path(n).stem)))}
+        unrelated = {name for name in others if f"/{Path(name).stem}" not in self._text(test)}
         return self.project.contents.of(lambda name: name not in unrelated)
 
     def sharing_key(self, trial: Trial) -> frozenset[TestId] | None:
@@ -121,8 +122,11 @@ class HardhatRunner:
             self._idle_copies.put(copy)
 
     def mentions(self, unit: TestId, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(self._text(unit)))
+
+    def _read(self, unit: TestId) -> str:
         files = (self.project.plain.at(self.project.root / name) for name in self.units.files[unit])
-        return any(pattern.search(file.read_text(errors="replace")) for file in files)
+        return "\n".join(file.read_text(errors="replace") for file in files)
 
     def _routines(self) -> frozenset[Routine]:
         return frozenset(
