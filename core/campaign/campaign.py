@@ -12,7 +12,7 @@ from typing import Protocol
 from core.campaign import reach
 from core.campaign.baseline import Baseline, take_baseline
 from core.campaign.judge import RebuildJudge, SwitchJudge
-from core.campaign.protocol import Runner, TestId
+from core.campaign.protocol import Runner, TestId, Trial
 from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.selection import Selector
 from core.campaign.store import Evidence, Store
@@ -20,6 +20,7 @@ from core.campaign.switching import build_switched
 from core.campaign.timing import Timing
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
 from core.campaign.verification import Recheck, recheck
+from core.mutation import switch
 from core.mutation.equivalence import Prover
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement
@@ -177,8 +178,11 @@ class Campaign:
                 reaches = reach.learn(self._runner, self._scheduler, self._baseline, self._placement)
             else:
                 reaches = reach.unlearned(self._runner, self._baseline)
-        selector = Selector(reaches, self._placement.probes)
+        selector = Selector(reaches, self._placement.probes, self._can_share)
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
+
+    def _can_share(self, test: TestId) -> bool:
+        return self._runner.sharing_key(Trial(switch.FIRST_NUMBER, [test], stop_early=True)) is not None
 
     def evidence(self, mutant: Mutant) -> Evidence:
         return self._evidence(mutant.source.path, frozenset(self._baseline.flaky))

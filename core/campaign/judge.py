@@ -7,13 +7,12 @@ from core.campaign.baseline import Baseline
 from core.campaign.protocol import Outcome, Problem, Result, Run, Runner, TestId, Trial
 from core.campaign.reach import Reach, Trust
 from core.campaign.scheduler import Procedure
-from core.campaign.selection import Attempt, Selector, attempts
+from core.campaign.selection import STARTING_SECONDS, Attempt, Selector, attempts
 from core.campaign.verdict import Status, Verdict
 from core.mutation import switch
 from core.mutation.mutant import Mutant
 
 _FIRST_WAVE_SECONDS = 0.01
-_UNSHARED_WAVE_SECONDS = 0.2  # about what starting the tool costs
 _WAVE_GROWTH = 4
 _FIRST_KILL_CONTROLS = 4  # runs with no mutant on, when a test that could be flaky first kills
 _STATUS_OF = {
@@ -132,10 +131,9 @@ class SwitchJudge(RebuildJudge):
         shaky = {reach.test for reach in tests if reach.trust is Trust.PASSES_ONLY}
         while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
             waiting = self._selector.ranked(mutant, waiting)
+            if not self._selector.can_share(waiting[0].test):
+                seconds = max(seconds, STARTING_SECONDS)
             trial = self._wave(self._numbers[mutant], waiting, seconds)
-            if self._runner.sharing_key(trial) is None and seconds < _UNSHARED_WAVE_SECONDS:
-                seconds = _UNSHARED_WAVE_SECONDS
-                continue
             run = yield trial
             if run.problem or not run.results:
                 return Verdict(Status.SURVIVED, tests_run=done), list(trial.tests)
@@ -153,11 +151,14 @@ class SwitchJudge(RebuildJudge):
 
     def _wave(self, number: int, ranked: Sequence[Attempt], seconds: float) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""
+
+        def kind(attempt: Attempt) -> object:
+            return attempt.is_brief, attempt.reach.inputs, self._selector.can_share(attempt.test)
+
         best = ranked[0]
         wave, total = [best.test], best.seconds
         for attempt in ranked[1:]:
-            is_alike = attempt.is_brief == best.is_brief and attempt.reach.inputs is best.reach.inputs
-            if is_alike and total + attempt.seconds <= seconds:
+            if total + attempt.seconds <= seconds and kind(attempt) == kind(best):
                 wave.append(attempt.test)
                 total += attempt.seconds
         return Trial(number, wave, self._baseline.timeout, total, stop_early=True, brief=best.is_brief)

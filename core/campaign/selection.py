@@ -1,8 +1,9 @@
 """Chooses the tests for a mutant, and the order most likely to kill it cheaply."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from core.campaign.protocol import Inputs, TestId
@@ -11,6 +12,7 @@ from core.mutation.mutant import Mutant
 
 _WORTH_A_GLANCE = 3  # times the cost of a brief run
 _ODDS_AFTER_A_GLANCE = 0.1
+STARTING_SECONDS = 0.2  # about what starting the test tool costs
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,11 @@ def attempts(reaches: Iterable[Reach]) -> Iterator[Attempt]:
 
 
 class Selector:
-    def __init__(self, reaches: Sequence[Reach], probes: Mapping[Mutant, int]) -> None:
+    def __init__(
+        self, reaches: Sequence[Reach], probes: Mapping[Mutant, int], can_share: Callable[[TestId], bool]
+    ) -> None:
+        """`can_share` tells whether a test can run in one process with other mutants' tests."""
+        self.can_share = cache(can_share)
         self._reaches = reaches
         self._probes = probes
         self._plans: dict[Hashable, Plan] = {}
@@ -60,11 +66,15 @@ class Selector:
     def ranked(self, mutant: Mutant, waiting: Iterable[Attempt]) -> list[Attempt]:
         probe = self._probes.get(mutant)
         on_same_line, in_same_function = self._kills[mutant.place], self._kills[mutant.home]
+        function = mutant.home.function.strip("_").lower()
 
         def cost_per_kill(attempt: Attempt) -> float:
-            odds = attempt.odds * (1 + 30 * on_same_line[attempt.test] + 5 * in_same_function[attempt.test])
+            test = attempt.test
+            is_named_after = function in test.name.lower() or function in test.suite.lower()
+            odds = 1 + 30 * on_same_line.get(test, 0) + 5 * in_same_function.get(test, 0) + 5 * is_named_after
             was_seen = probe is None or probe in attempt.reach.probes
-            return (attempt.seconds + 0.001) / odds * (1 if was_seen else 20)
+            cost = attempt.seconds + (0.001 if self.can_share(test) else STARTING_SECONDS)
+            return cost / (odds * attempt.odds) * (1 if was_seen else 20)
 
         return sorted(waiting, key=cost_per_kill)
 

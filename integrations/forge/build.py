@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +26,8 @@ class Build:
         self.out = mirror.at(project.layout.out)
         self.cache_file = mirror.at(project.layout.cache) / "solidity-files-cache.json"
         self.cache: dict[str, Any] = json.loads(self.cache_file.read_bytes())
-        self.names = {unit: project.name_of(unit, mirror) for unit in self.cache["files"]}
+        self._name_of = partial(project.name_of, mirror=mirror)
+        self.names = {unit: self._name_of(unit) for unit in self.cache["files"]}
 
     def artifacts(self) -> Iterator[Artifact]:
         for unit, file in self.cache["files"].items():
@@ -46,6 +47,15 @@ class Build:
         return {
             self.names[unit]: [self.names[i] for i in files[unit]["imports"] if i in files] for unit in files
         }
+
+    def libraries_of(self, artifact: Artifact) -> Iterator[Artifact]:
+        """Those that forge deploys and links for it, directly or not."""
+        links = json.loads(artifact.file.read_bytes())["bytecode"].get("linkReferences", {})
+        wanted = {(self._name_of(unit), name) for unit, names in links.items() for name in names}
+        for library in self.artifacts() if wanted else ():
+            if (self.names[library.unit], library.contract) in wanted:
+                yield library
+                yield from self.libraries_of(library)
 
     def relocate(self, clone: Mirror) -> None:
         """Make the cache valid in a clone: forge names some files outside the root by absolute path."""

@@ -21,6 +21,10 @@ class Fuzzing(BaseModel):
     failure_persist_dir: str | None = None
 
 
+class InvariantFuzzing(Fuzzing):
+    depth: int
+
+
 class Permission(BaseModel):
     access: str | bool
     path: str
@@ -45,7 +49,7 @@ class ForgeConfig(BaseModel):
     ffi: bool
     fs_permissions: list[Permission]
     fuzz: Fuzzing
-    invariant: Fuzzing
+    invariant: InvariantFuzzing
     gas_limit: int
     block_gas_limit: int | None
     code_size_limit: int | None

@@ -41,7 +41,9 @@ class ForgeRunner:
         self._worker_numbers = count()
         self._data_files = cache(lambda: project.contents.of(lambda name: not name.endswith(".sol")))
         self._files_but = cache(lambda files, own: digest({f: project.read(f).text for f in files - {own}}))
-        self._links_libraries = cache(self._has_link_references)
+        self._links_mutants = cache(self._links_switched_library)
+        self._switched_build = cache(lambda: Build(project, self.switched_mirror))
+        self._can_share = cache(self._is_self_contained)
 
     def build(self) -> list[TestId]:
         self.plain = PlainBuild(self.project)
@@ -59,7 +61,7 @@ class ForgeRunner:
         return []
 
     def canaries(self) -> list[TestId]:
-        suites = Build(self.project, self.switched_mirror).suites
+        suites = self._switched_build().suites
         return [
             suite._replace(name=switch.CANARY_TEST)
             for suite in suites
@@ -87,7 +89,7 @@ class ForgeRunner:
     def sharing_key(self, trial: Trial) -> Manner | None:
         if not isinstance(trial.program, int) or trial.program == switch.PROBE:
             return None
-        if not all(map(self._is_self_contained, trial.tests)):
+        if not all(map(self._can_share, trial.tests)):
             return None
         return Manner(self.can_cap_gas(trial), bool(trial.counterexample), trial.brief, trial.reseed)
 
@@ -104,15 +106,17 @@ class ForgeRunner:
         return ForgeWorker(self, self.project.scratch / f"worker-{next(self._worker_numbers)}")
 
     def _is_self_contained(self, test: TestId) -> bool:
-        """Whether all the code that a test runs is in its own artifact, and it leaves no trace outside."""
+        """Whether every switch that a test runs is in its own artifact, and it leaves no trace outside."""
         facts = self.plain.facts.get(test)
         # An invariant test recognises its targets by comparing them with the real artifacts.
         if facts is None or facts.inputs is Inputs.RANDOM_CALLS or self.plain.may_write(test):
             return False
-        return not (self.plain.footprint(test).loads_artifacts or self._links_libraries(suite_of(test)))
+        return not (self.plain.footprint(test).loads_artifacts or self._links_mutants(suite_of(test)))
 
-    def _has_link_references(self, suite: TestId) -> bool:
-        return b"__$" in self.plain.build.suites[suite].file.read_bytes()
+    def _links_switched_library(self, suite: TestId) -> bool:
+        build = self._switched_build()
+        libraries = build.libraries_of(build.suites[suite])
+        return any(switch.MARKER.encode() in library.file.read_bytes() for library in libraries)
 
 
 class ForgeWorker:

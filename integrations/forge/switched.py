@@ -4,6 +4,7 @@ A suite's artifact embeds the contracts that it creates. So each trial gets a tw
 with its own switch position and only its own tests in the ABI, and one forge process runs many twins.
 """
 
+import copy
 import json
 import re
 import shutil
@@ -55,12 +56,15 @@ class SwitchedCopy:
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None
         self._tester = Tester(project, mirror)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
+        for artifact in self._build.artifacts():
+            _slim(artifact.file)
+        self._without_suites = _unlisted(self._build, plain.suites)
         self._markers = Markers(self._build.out.rglob("*"))
-        self._template = lru_cache(maxsize=16)(self._read_template)
+        self._template = lru_cache(maxsize=64)(self._read_template)
 
     def run(self, trials: Sequence[Trial], *, shared: bool, capped: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
-        aliases = self._write_twins(trials)
+        aliases = self._write_twins(trials, self._without_suites if shared else self._build.cache["files"])
         if not shared and isinstance(position := trials[0].program, int):
             self._markers.set_to(position)
         config = self._plain.project.layout.config
@@ -108,12 +112,12 @@ class SwitchedCopy:
             file["contentHash"] = hashes[self._build.names[unit]]
         self._build.cache_file.write_text(json.dumps(self._build.cache))
 
-    def _write_twins(self, trials: Sequence[Trial]) -> list[dict[TestId, str]]:
+    def _write_twins(self, trials: Sequence[Trial], listed: Mapping[str, Any]) -> list[dict[TestId, str]]:
         """Returns, for each trial, the name that each of its suites runs under."""
         folder = self._build.out / _TWINS
         shutil.rmtree(folder, ignore_errors=True)
         self._tester.clear()
-        files = dict(self._build.cache["files"])
+        files = dict(listed)
         aliases: list[dict[TestId, str]] = [{} for _ in trials]
         numbers = count()
         for trial, names in zip(trials, aliases, strict=True):
@@ -142,11 +146,8 @@ class SwitchedCopy:
         artifact = json.loads(self._build.suites[suite].file.read_bytes())
         is_invariant = any(item.get("name", "").startswith(_TEST_PREFIXES[1:3]) for item in artifact["abi"])
         parts = ["bytecode", *(["deployedBytecode"] if is_invariant else [])]
-        code = {
-            part: {key: value for key, value in artifact[part].items() if key != "sourceMap"}
-            for part in parts
-        }
-        items = [item for item in artifact["abi"] if item["type"] not in ("event", "error")]
+        code = {part: artifact[part] for part in parts}
+        items = [item for item in artifact["abi"] if item["type"] != "event"]
         return [(_test_signature(item), item) for item in items], json.dumps(code)[1:-1].encode()
 
     def _undo(self, trial: Trial) -> None:
@@ -171,6 +172,24 @@ class SwitchedCopy:
             return True
         is_slow = entry.seconds > 1 + 3 * plain.seconds
         return entry.outcome is Outcome.FAILED and (is_slow or bool(_OUT_OF_GAS.search(entry.reason)))
+
+
+def _slim(file: Path) -> None:
+    """forge reads every artifact on every run, and these parts are most of each."""
+    artifact = json.loads(file.read_bytes())
+    for part in "ast", "metadata", "rawMetadata":
+        artifact.pop(part, None)
+    for code in "bytecode", "deployedBytecode":
+        (artifact.get(code) or {}).pop("sourceMap", None)
+    file.write_text(json.dumps(artifact))
+
+
+def _unlisted(build: Build, suites: Sequence[TestId]) -> dict[str, Any]:
+    """The cache's files without these suites, which are the largest artifacts."""
+    files = copy.deepcopy(build.cache["files"])
+    for artifact in (build.suites[suite] for suite in suites if suite in build.suites):
+        files[artifact.unit]["artifacts"].pop(artifact.contract, None)
+    return dict(files)
 
 
 def _size_limit(plain: PlainBuild) -> dict[str, str]:

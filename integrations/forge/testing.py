@@ -15,6 +15,7 @@ from integrations.forge.results import Entry, parse_entries
 
 _MAX_PROBE_OUTPUT = 32_000_000
 _BRIEF_FUZZ_RUNS = 16
+_PROBED_DEPTH = 16  # calls of an invariant test; each logs hundreds of probes
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Tester:
             variables |= {"FOUNDRY_FUZZ_RUNS": str(runs), "FOUNDRY_INVARIANT_RUNS": "1"}
         if is_probe:
             variables |= {"FOUNDRY_VERBOSITY": "2", "FOUNDRY_FUZZ_SHOW_LOGS": "true"}
+            depth = min(_PROBED_DEPTH, project.layout.config.invariant.depth)
+            variables["FOUNDRY_INVARIANT_DEPTH"] = str(depth)
         if like.reseed and not project.layout.config.fuzz.seed:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.reseed))
         # Fuzz inputs depend on the number of threads.
