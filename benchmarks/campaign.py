@@ -18,7 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
-from rebuild import TEST, Edited, Rebuilder
+from rebuild import TEST, Edited, Rebuilder, Rebuilt
 
 from core.process import usable_cores
 
@@ -49,7 +49,7 @@ def sampled(strata: list[list[Edited]], size: int) -> list[list[Edited]]:
     return [random.Random(0).sample(stratum, count) for stratum, count in zip(strata, counts, strict=True)]
 
 
-def compare(title: str, strata: list[list[Edited]], costs: list[list[float]], budget: float) -> None:
+def compare_times(title: str, strata: list[list[Edited]], costs: list[list[float]], budget: float) -> None:
     """`budget` is the campaign's seconds, times its jobs."""
     pairs = [(len(stratum), of) for stratum, of in zip(strata, costs, strict=True) if of]
     total = sum(size * statistics.mean(of) for size, of in pairs)
@@ -73,40 +73,54 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--sample", type=int, default=50, help="rebuilds that run the whole suite")
     parser.add_argument("--own-sample", type=int, default=0, help="rebuilds that run X.t.sol or XTest.sol")
     parser.add_argument("--jobs", type=int, default=usable_cores())
-    parser.add_argument("--outdir", type=Path, help="keep the campaign's report in this new folder")
+    parser.add_argument("--outdir", type=Path, help="keep the campaign's report in this folder")
+    parser.add_argument("--recheck", action="store_true", help="only recheck the verdicts in --outdir")
     return parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+
+
+def read_report(outdir: Path) -> tuple[dict, list[Edited]]:
+    report = json.loads((outdir / "mutation.json").read_text())
+    return report, [Edited(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
+
+
+def time_campaign(options: argparse.Namespace, test_words: list[str], outdir: Path) -> float:
+    words = [*options.paths, "--jobs", str(options.jobs), "--", *test_words]
+    seconds, peak = campaign(options.tool, options.project, ["--fresh", *words], outdir)
+    report, mutants = read_report(outdir)
+    rerun, _ = campaign(options.tool, options.project, words, outdir)
+    print("tools:", report["framework"]["dependencies"], "jobs:", options.jobs)
+    print("mutants:", len(mutants), dict(Counter(edited.mutant["status"] for edited in mutants)))
+    print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
+    print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
+    print(f"rerun with nothing changed: {rerun:.2f} s, {100 * rerun / seconds:.1f}%", flush=True)
+    return seconds
+
+
+def compare_verdicts(rebuilt: dict[Edited, Rebuilt]) -> None:
+    different = {edited: result for edited, result in rebuilt.items() if verdict(edited) != result.status}
+    undetected = sum(verdict(edited) == "Survived" for edited in rebuilt)
+    print(f"verdicts equal: {len(rebuilt) - len(different)} of {len(rebuilt)}, with {undetected} undetected")
+    for edited, result in different.items():
+        print(f"  {edited.mutant['id']}: {verdict(edited)}, but {result.status}. {result.cause}", flush=True)
 
 
 def main() -> None:
     options, test_words = parse_options()
     with tempfile.TemporaryDirectory() as name:
         outdir = (options.outdir or Path(name, "report")).absolute()
-        words = [*options.paths, "--jobs", str(options.jobs), "--", *test_words]
-        seconds, peak = campaign(options.tool, options.project, ["--fresh", *words], outdir)
-        report = json.loads((outdir / "mutation.json").read_text())
-        rerun, _ = campaign(options.tool, options.project, words, outdir)
-        mutants = [Edited(path, f["source"], m) for path, f in report["files"].items() for m in f["mutants"]]
-        print("tools:", report["framework"]["dependencies"], "jobs:", options.jobs)
-        print("mutants:", len(mutants), dict(Counter(edited.mutant["status"] for edited in mutants)))
-        print("rebuilt by the campaign:", len(report["config"]["rebuiltMutants"]))
-        print(f"campaign: {seconds:.1f} s, {peak / 1e6:.0f} MB; stages:", report["config"]["seconds"])
-        print(f"rerun with nothing changed: {rerun:.2f} s, {100 * rerun / seconds:.1f}%", flush=True)
-
+        seconds = None if options.recheck else time_campaign(options, test_words, outdir)
+        _, mutants = read_report(outdir)
         strata = [[m for m in mutants if (verdict(m) == "Survived") == side] for side in (True, False)]
         rebuilder = Rebuilder(options.tool, options.project, test_words, options.jobs, Path(name))
         for title, size, own in (("rebuild", options.sample, False), ("own file", options.own_sample, True)):
-            if not size:
-                continue
             samples = sampled(strata, size)
             chosen = [edited for sample in samples for edited in sample]
             rebuilt = dict(zip(chosen, rebuilder.run(chosen, own_tests=own), strict=True))
-            costs = [[rebuilt[edited].seconds for edited in sample] for sample in samples]
-            compare(title, strata, costs, seconds * options.jobs)
+            if rebuilt and seconds:
+                costs = [[rebuilt[edited].seconds for edited in sample] for sample in samples]
+                compare_times(title, strata, costs, seconds * options.jobs)
             if not own:
-                different = {m: r for m, r in rebuilt.items() if verdict(m) != r.status}
-                print(f"verdicts equal: {len(rebuilt) - len(different)} of {len(rebuilt)}")
-                for edited, result in different.items():
-                    print(f"  {edited.mutant['id']}: {verdict(edited)}, but {result.status}. {result.cause}")
+                compare_verdicts(rebuilt)
 
 
 if __name__ == "__main__":

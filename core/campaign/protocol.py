@@ -107,8 +107,11 @@ class Runner(Protocol):
     def build(self) -> list[TestId]:
         """Build the project as it is, and list its suites."""
 
-    def build_switched(self, sources: Sequence[Source]) -> list[Diagnostic]:
-        """Build the project with these sources in place, and return the errors."""
+    def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
+        """Build the project with these sources in place, and return the errors.
+
+        With `alone`, the tool may save time by building only them.
+        """
 
     def canaries(self) -> list[TestId]:
         """The switch's own tests, in the last switched build."""

@@ -31,12 +31,14 @@ def _search(runner: Runner, placed: Sequence[Mutant]) -> set[Mutant]:
     """Bisect for a function that breaks the build. The IR pipeline's stack errors have no location."""
     functions = list(grouped(placed, lambda mutant: mutant.home).values())
 
-    def builds_with(count: int) -> bool:
+    def builds_with(count: int, alone: bool) -> bool:
         later = {mutant for function in functions[count:] for mutant in function}
-        return not runner.build_switched(list(place(placed, later).sources.values()))
+        return not runner.build_switched(list(place(placed, later).sources.values()), alone=alone)
 
+    # The tests are most of a build, so leave them out if it fails without them too.
+    alone = not builds_with(len(functions), alone=True)
     good, bad = 0, len(functions)
     while bad - good > 1:
         middle = (good + bad) // 2
-        good, bad = (middle, bad) if builds_with(middle) else (good, middle)
-    return set(functions[bad - 1] if good or builds_with(0) else placed)
+        good, bad = (middle, bad) if builds_with(middle, alone) else (good, middle)
+    return set(functions[bad - 1] if good or builds_with(0, alone) else placed)

@@ -98,13 +98,13 @@ class _FilePlacer:
             if body and inside:
                 number = next(self._numbers)
                 self._placement.probes.update(dict.fromkeys(inside, number))
-                probe = f"{{ {self._library}.among({number}, {number}); "
+                probe = f"{{ {self._library}.among({number}, 1); "
                 yield Span(body.start, body.start + 1), _constantly(probe)
 
     def _fill(self, slot: Slot, mutants: Sequence[Mutant]) -> _Rewrite:
         numbers = self._placement.numbers
         own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
-        tests = [f"{self._library}.among({own[0]}, {own[-1]})"] if own else []
+        tests = [f"{self._library}.among({own[0]}, {len(own)})"] if own else []
         tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
         variants = []
         for mutant in mutants:

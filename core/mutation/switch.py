@@ -29,16 +29,18 @@ library {library} {{
         assembly {{ position := {position} }}
     }}
     function on(uint256 position) internal pure returns (bool) {{ return active() == position; }}
-    function among(uint256 first, uint256 last) internal pure returns (bool) {{
-        uint256 position = active();
-        if (position > last) return false;
-        if (position == {probe}) {{
+    function among(uint256 first, uint256 count) internal pure returns (bool isOn) {{
+        assembly {{
+            isOn := {position}
+            isOn := or(lt(sub(isOn, first), count), eq(isOn, {probe}))
+        }}
+        if (isOn && on({probe})) {{
             function(uint256) internal view viewing = report;
             function(uint256) internal pure reporting;
             assembly {{ reporting := viewing }}
             reporting(first);
+            isOn = false;
         }}
-        return position >= first;
     }}
     function report(uint256 probe) private view {{
         /// @solidity memory-safe-assembly
@@ -62,7 +64,7 @@ library {library} {{
 {identities}}}
 contract {canary_suite}_{suffix} {{
     function {canary_test} external pure {{
-        require(!({library}.among({canary}, {canary}) && {library}.on({canary}) && {constant} == {canary}));
+        require(!({library}.among({canary}, 1) && {library}.on({canary}) && {constant} == {canary}));
     }}
 }}
 """

@@ -49,12 +49,12 @@ class ForgeRunner:
         self.plain = PlainBuild(self.project)
         return self.plain.suites
 
-    def build_switched(self, sources: Sequence[Source]) -> list[Diagnostic]:
+    def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
         project, mirror = self.project, self.switched_mirror
         for source in (*map(project.read, self.mutated), *sources):
             mirror.write(project.layout.path(source.path), source.text)
         self.mutated = [source.path for source in sources]
-        built = project.build(mirror)
+        built = project.build(mirror, ["--", *self.mutated] if alone else ())
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(project.name_of(unit, mirror)))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from core import outdir
@@ -11,7 +11,6 @@ from integrations.forge.arguments import quoted
 from integrations.forge.config import ForgeConfig
 
 _BUILD_INPUTS = (".sol", ".yul", ".vy", ".vyi", ".toml", "remappings.txt", "package.json", ".env")
-_CLIMBING_IMPORT = re.compile(rb"""\bimport\b[^;"']*["'](\.\./[^"']+)["']""")
 _DEFAULT_SEED = 0x756E6465727374756479
 
 
@@ -81,11 +80,7 @@ class Layout:
             is_read = config.ffi or path.name.endswith(_BUILD_INPUTS) or f"{path}/".startswith(prefixes)
             return Treatment.COPY if is_read else Treatment.LOOK_INSIDE
 
-        taken: set[Path] = set()
-        while paths:
-            mirror.take(paths, treatment)
-            taken.update(paths)
-            paths = [path for path in set(self._missing_imports(mirror)) if path not in taken]
+        mirror.take(paths, treatment)
         self._make_permissions_relative(mirror, ["foundry.toml", *extra_files])
 
     def saved_failures(self) -> dict[str, Path]:
@@ -161,15 +156,3 @@ class Layout:
                     f"([\"']){re.escape(name)}\\1", quoted(self._relative(path)).replace("\\", r"\\"), text
                 )
             mirror.write(self.path(file), text)
-
-    @staticmethod
-    def _missing_imports(mirror: Mirror) -> Iterator[Path]:
-        """A relative import can climb out of the project with no setting that says so."""
-        for copy in mirror.top.rglob("*.sol"):
-            if copy.is_file() and "node_modules" not in copy.parts:
-                for name in _CLIMBING_IMPORT.findall(copy.read_bytes()):
-                    real = Path(
-                        os.path.normpath("/" / copy.parent.relative_to(mirror.top) / os.fsdecode(name))
-                    )
-                    if not mirror.at(real).exists():
-                        yield real

@@ -58,7 +58,7 @@ class HardhatRunner:
             raise no_tests()
         return list(self.units.files)
 
-    def build_switched(self, sources: Sequence[Source]) -> list[Diagnostic]:
+    def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
         project = self.project
         for source in (*map(project.read, self._mutated), *sources):
             self.switched.write(project.root / source.path, source.text)

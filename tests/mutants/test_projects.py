@@ -32,6 +32,7 @@ def test_every_kind_of_dependency(tmp_path):
                 solc = "0.8.28"
                 src = "contracts"
                 libs = ["lib", "node_modules", "dependencies"]
+                allow_paths = ["../sibling/extra"]
                 remappings = ["sibling/=../sibling/src/", "self/={root}/contracts/"]
                 fs_permissions = [{{ access = "read", path = "{root}/data" }}]
                 [external.understudy]

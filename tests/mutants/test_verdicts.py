@@ -157,6 +157,33 @@ def test_literals_for_a_base_constructor_are_switched_whatever_their_type(tmp_pa
     assert outcome.statuses == killed | {"0x1235": "Survived"}
 
 
+def test_a_stack_error_with_no_location_is_traced_to_its_function(tmp_path):
+    # The optimiser drops all but one of these variables from a real mutant, and none from the switches.
+    loads = " ".join(f"uint v{n} = stored[{n}];" for n in range(18))
+    uses = " ".join(f"if (false) stored[{n}] = v{n};" for n in range(18))
+    source = f"""
+        contract Code {{
+            uint[18] stored;
+            function shallow(bool p) external pure returns (uint r) {{ if (p) r = 1; }}
+            function deep() external {{
+                {loads}
+                assembly {{ mstore(0x200, 0) sstore(caller(), 1) }}
+                {uses}
+            }}
+        }}"""
+    tests = "function test_shallow() public { require(new Code().shallow(true) == 1); }"
+    folder = project(tmp_path, source, tests, "via_ir = true\noptimizer = true")
+    # Later compilers give the location.
+    outcome = mutate(folder, "--mutations", "if-statement", "--", "--use", "0.8.19", "--evm-version", "paris")
+    assert "searching for the place" in outcome.err
+    assert Counter(mutant["status"] for mutant in outcome.mutants) == {
+        "Killed": 1,
+        "Survived": 1,
+        "NoCoverage": 18,
+    }
+    assert not outcome.rebuilt
+
+
 def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
     source = ADDER.replace("a + b", "a + b" + " + a - a" * 6)
