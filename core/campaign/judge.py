@@ -128,7 +128,7 @@ class SwitchJudge(RebuildJudge):
         suspects: list[TestId] = []
         seconds = _FIRST_WAVE_SECONDS
         waiting = list(attempts(tests))
-        shaky = {reach.test for reach in tests if reach.trust is Trust.PASSES_ONLY}
+        shaky = {r.test for r in tests if r.trust is Trust.PASSES_ONLY or mutant.may_fail_to_optimise}
         while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
             waiting = self._selector.ranked(mutant, waiting)
             if not self._selector.can_share(waiting[0].test):

@@ -1,5 +1,6 @@
 """A mutant, and where in its file it lives."""
 
+import re
 from dataclasses import dataclass
 
 from core.mutation.slots import ConstantSlot, Slot
@@ -36,6 +37,15 @@ class Mutant:
     @property
     def is_in_constant(self) -> bool:
         return any(isinstance(slot, ConstantSlot) for slot in self.slots)
+
+    @property
+    def may_fail_to_optimise(self) -> bool:
+        """solc's optimiser rejects a contract with immutables if it sees that deploying always reverts."""
+        return (
+            self.home.function == "constructor"
+            and bool(re.fullmatch(r"true|false|-?\d+", self.replacement))
+            and bool(re.search(r"\b(?:require|revert|assert)\b", self.source[self.home.span]))
+        )
 
     @property
     def original(self) -> str:

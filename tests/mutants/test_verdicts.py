@@ -184,6 +184,13 @@ def test_a_stack_error_with_no_location_is_traced_to_its_function(tmp_path):
     assert not outcome.rebuilt
 
 
+def test_a_constructor_that_the_optimiser_rejects_is_no_kill(tmp_path):
+    source = "contract Code { uint public immutable k; constructor(uint n) { require(n > 0); k = n; } }"
+    tests = "function test_k() public { require(new Code(3).k() == 3); }"
+    outcome = mutate(project(tmp_path, source, tests, "optimizer = true"), "--mutations", "require")
+    assert (outcome.statuses["false"], outcome.statuses["true"]) == ("CompileError", "Survived")
+
+
 def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
     source = ADDER.replace("a + b", "a + b" + " + a - a" * 6)
