@@ -27,8 +27,9 @@ test: $(VENV) $(TOOLS) $(HARDHAT)
 	command -v actionlint >/dev/null || tools/install-from-conda actionlint actionlint
 	.venv/bin/pytest -n auto
 
-bench: $(VENV) $(if $(PROJECT),$(TOOLS))
-	$(if $(PROJECT)$(BUILD),,$(error Pass PROJECT=<a Foundry project> or BUILD=<a folder with compile_commands.json>))
+# PROJECT is a Foundry project, and BUILD a folder with compile_commands.json. With neither, it times generated ones.
+bench: $(VENV) $(TOOLS)
+	$(if $(PROJECT)$(BUILD),,$(foreach name,startup campaign_scale stubs_scale,.venv/bin/python benchmarks/$(name).py &&) true)
 	$(if $(PROJECT),.venv/bin/python benchmarks/campaign.py "$(PROJECT)")
 	$(if $(BUILD),.venv/bin/python benchmarks/stubs_sync.py "$(BUILD)")
 

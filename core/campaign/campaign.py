@@ -182,7 +182,8 @@ class Campaign:
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
 
     def _can_share(self, test: TestId) -> bool:
-        return self._runner.sharing_key(Trial(switch.FIRST_NUMBER, [test], stop_early=True)) is not None
+        trial = Trial(switch.FIRST_NUMBER, [test], stop_early=True)
+        return bool(self._placement.sources) and self._runner.sharing_key(trial) is not None
 
     def evidence(self, mutant: Mutant) -> Evidence:
         return self._evidence(mutant.source.path, frozenset(self._baseline.flaky))

@@ -1,6 +1,6 @@
 """What a campaign needs from a test tool."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -103,6 +103,10 @@ class Worker(Protocol):
 
 class Runner(Protocol):
     batch_seconds: float  # how much work it pays to put in one batch of trials
+    heeds_brief: bool  # whether a brief trial is any shorter
+
+    def sources(self) -> Iterable[Source]:
+        """Every Solidity file that is built, with the tests and dependencies."""
 
     def build(self) -> list[TestId]:
         """Build the project as it is, and list its suites."""

@@ -67,7 +67,7 @@ def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: P
             trust = Trust.FULL if probe else Trust.PASSES_ONLY
             if footprint.measures_gas or not ran:
                 trust = Trust.NONE
-            brief = ran.seconds if ran and plain.inputs is not Inputs.FIXED else None
+            brief = ran.seconds if ran and runner.heeds_brief and plain.inputs is not Inputs.FIXED else None
             reaches.append(
                 Reach(test, plain.seconds, plain.inputs, trust, probes, bool(probe), footprint, brief)
             )

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from core.campaign.protocol import Runner
 from core.grouping import grouped
+from core.mutation.memory import unsafe_constants
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement, place
 
 
 def build_switched(runner: Runner, mutants: Sequence[Mutant], note: Callable[[str], None]) -> Placement:
     """An empty placement means that no switched build compiles."""
-    left_out: set[Mutant] = set()
+    left_out = unsafe_constants(mutants, runner.sources())
     while True:
         placement = place(mutants, left_out)
         if not placement.probes and not placement.numbers:

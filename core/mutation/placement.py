@@ -17,7 +17,7 @@ from core.solidity.source import Edit, Source, Span
 _OPEN, _CLOSE = f"<{switch.MARKER}:", f"{switch.MARKER}>"
 _BRACKET = re.compile(rf"{_OPEN}(\d+):|{_CLOSE}".encode())
 _NEEDS_PLAIN_CONSTANT = re.compile(r"direct number constants|Invalid array length|base slot")
-_ASSEMBLY_PART = re.compile(rb"[{}]|[\w$.]+")
+_ASSEMBLY_NAME = re.compile(rb"[\w$.]+")
 
 _Rewrite = tuple[Span, Callable[[str], str]]
 
@@ -148,16 +148,11 @@ def _renamed_in_assembly(text: str, replacements: Mapping[bytes, str]) -> str:
     """Works on the finished text, because the mutants' copies of assembly use the names too."""
     if not replacements:
         return text
-    source, edits = Source("", text), []
-    depth: int | None = None  # of braces, inside assembly
-    for part in _ASSEMBLY_PART.finditer(source.code):
-        if depth is None:
-            depth = 0 if part[0] == b"assembly" else None
-        elif part[0] in replacements:
-            edits.append(Edit(Span(*part.span()), replacements[part[0]]))
-        elif part[0] in b"{}":
-            depth = depth + (1 if part[0] == b"{" else -1) or None
-    return source.edited(edits)
+    source = Source("", text)
+    names = (
+        name for block in source.assembly_blocks for name in _ASSEMBLY_NAME.finditer(source.code, *block)
+    )
+    return source.edited(Edit(Span(*n.span()), replacements[n[0]]) for n in names if n[0] in replacements)
 
 
 def _constantly(text: str) -> Callable[[str], str]:

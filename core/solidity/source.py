@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from core.errors import UnderstudyError
 COMMENT = rb"//[^\r\n]*|/\*.*?\*/"
 STRING = rb'"(?:\\.|[^"\\\n])*"' + rb"|'(?:\\.|[^'\\\n])*'"
 _COMMENT_OR_STRING = re.compile(COMMENT + b"|" + STRING, re.DOTALL)
+_BRACE = re.compile(rb"[{}]")
 _TOKEN = re.compile(rb"(?:" + COMMENT + rb")|(" + STRING + rb"|\w+|\+\+|--|\S)", re.DOTALL)
 
 
@@ -65,6 +66,16 @@ class Source:
     def names(self) -> Counter[str]:
         """How often each name stands in the code."""
         return Counter(re.findall(r"[\w$]+", self.code.decode(errors="replace")))
+
+    @property
+    def assembly_blocks(self) -> Iterator[Span]:
+        for keyword in re.finditer(rb"(?<![\w$])assembly(?![\w$])", self.code):
+            depth = 0
+            for brace in _BRACE.finditer(self.code, keyword.end()):
+                depth += 1 if brace[0] == b"{" else -1
+                if not depth:
+                    yield Span(keyword.start(), brace.end())
+                    break
 
     @cached_property
     def _literals(self) -> list[tuple[int, int]]:

@@ -50,12 +50,14 @@ class Build:
 
     def libraries_of(self, artifact: Artifact) -> Iterator[Artifact]:
         """Those that forge deploys and links for it, directly or not."""
-        links = json.loads(artifact.file.read_bytes())["bytecode"].get("linkReferences", {})
-        wanted = {(self._name_of(unit), name) for unit, names in links.items() for name in names}
-        for library in self.artifacts() if wanted else ():
-            if (self.names[library.unit], library.contract) in wanted:
-                yield library
-                yield from self.libraries_of(library)
+        pending, seen = [artifact], set[tuple[str, str]]()
+        while pending:
+            links = json.loads(pending.pop().file.read_bytes())["bytecode"].get("linkReferences", {})
+            if fresh := {(self._name_of(unit), name) for unit in links for name in links[unit]} - seen:
+                seen |= fresh
+                libraries = [a for a in self.artifacts() if (self.names[a.unit], a.contract) in fresh]
+                pending += libraries
+                yield from libraries
 
     def relocate(self, clone: Mirror) -> None:
         """Make the cache valid in a clone: forge names some files outside the root by absolute path."""

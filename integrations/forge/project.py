@@ -40,7 +40,7 @@ class ForgeProject:
         self.compilers = Compilers.find(config.solc, layout.root, config.offline, self._resolve_versions)
         self._compiler_variables = self.compilers.variables(scratch / "compilers")
         self._names: dict[Path, str] = {}
-        self._compilations: dict[str, Compilation] = {}
+        self.compilations: dict[str, Compilation] = {}
 
     def forge(
         self,
@@ -99,11 +99,11 @@ class ForgeProject:
             lambda name: not (self.is_test_code(name) or self.is_dependency(name)),
         )
         self._names = {self.layout.path(name).resolve(): name for name in names}
-        self._compilations = self._learn_compilations()
-        return [self.target(name) for name in names if name in self._compilations]
+        self.compilations = self._learn_compilations()
+        return [self.target(name) for name in names if name in self.compilations]
 
     def target(self, name: str) -> Target:
-        return Target(self.read(name), self._compilations[name])
+        return Target(self.read(name), self.compilations[name])
 
     def _learn_compilations(self) -> dict[str, Compilation]:
         """Ask forge how it would compile each file, by letting it talk to compilers that only listen."""

@@ -1,6 +1,6 @@
 """forge, as the Runner of a campaign."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -32,6 +32,7 @@ class Manner(NamedTuple):
 
 class ForgeRunner:
     batch_seconds = 4.0
+    heeds_brief = True
 
     def __init__(self, project: ForgeProject) -> None:
         self.project = project
@@ -44,6 +45,9 @@ class ForgeRunner:
         self._links_mutants = cache(self._links_switched_library)
         self._switched_build = cache(lambda: Build(project, self.switched_mirror))
         self._can_share = cache(self._is_self_contained)
+
+    def sources(self) -> Iterable[Source]:
+        return map(self.project.read, self.project.compilations)
 
     def build(self) -> list[TestId]:
         self.plain = PlainBuild(self.project)

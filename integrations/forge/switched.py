@@ -53,11 +53,11 @@ class SwitchedCopy:
         Build(project, built).relocate(mirror)
         self._build = Build(project, mirror)
         self._put_back_sources(mutated)
+        for artifact in self._build.artifacts():
+            _slim(artifact.file)
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None
         self._tester = Tester(project, mirror)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
-        for artifact in self._build.artifacts():
-            _slim(artifact.file)
         self._without_suites = _unlisted(self._build, plain.suites)
         self._markers = Markers(self._build.out.rglob("*"))
         self._template = lru_cache(maxsize=64)(self._read_template)

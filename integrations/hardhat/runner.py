@@ -2,7 +2,7 @@
 
 import queue
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import count
@@ -30,6 +30,7 @@ _USES_OUTSIDE = re.compile(r"child_process|\bfetch\(|jsonRpcUrl")
 
 class HardhatRunner:
     batch_seconds = 60.0  # of whole runs; most end early
+    heeds_brief = False
 
     def __init__(self, project: HardhatProject, jobs: int) -> None:
         self.project = project
@@ -44,6 +45,9 @@ class HardhatRunner:
         self._solidity = Footprints(self._mentions, self._suite_files, is_test_path, project.forks)
         self._every_routine = cache(self._routines)
         self._text = cache(self._read)
+
+    def sources(self) -> Iterable[Source]:
+        return map(self.project.read, self.project.imports)
 
     def build(self) -> list[TestId]:
         try:

@@ -126,6 +126,16 @@ def test_what_a_test_writes_reaches_neither_the_user_nor_the_next_mutant(tmp_pat
     assert digest(tmp_path) == before
 
 
+def test_artifacts_still_switch_after_a_test_that_may_write_to_them(tmp_path):
+    tests = """function test_it() public {
+        shell("true");
+        require(Adder(vm.deployCode("Code.sol:Adder")).add(2, 2) == 4);
+    }"""
+    outcome = mutate(project(tmp_path, ADDER, tests, "ffi = true"), *BINARY, "--jobs", 1)
+    assert [text for text, status in outcome.statuses.items() if status != "Killed"] == ["a * b", "a ** b"]
+    assert not outcome.rebuilt
+
+
 def is_alive(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE

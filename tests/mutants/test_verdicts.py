@@ -191,6 +191,34 @@ def test_a_constructor_that_the_optimiser_rejects_is_no_kill(tmp_path):
     assert (outcome.statuses["false"], outcome.statuses["true"]) == ("CompileError", "Survived")
 
 
+def test_a_switched_constant_does_not_overwrite_what_a_mutant_forgot_to_allocate(tmp_path):
+    source = """
+        library Code {
+            uint constant SEEN = 5;
+            uint constant LENGTH = 8;
+            function make() internal pure returns (bytes memory b) {
+                assembly { b := mload(0x40) mstore(b, LENGTH) mstore(0x40, add(b, 0x40)) }
+            }
+        }"""
+    tests = """function test_make() public pure {
+        bytes memory b = Code.make();
+        require(Code.SEEN > 4 && b.length == 8);
+    }"""
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", "constant,assembly-delete")
+    assert outcome.mutants[-1]["status"] == "Survived"  # without the last mstore
+    assert outcome.rebuilt == {"4", "6"}
+
+
+def test_a_campaign_with_nothing_to_switch(tmp_path):
+    source = "uint constant A = 1; uint constant B = A; uint constant C = B + 7;"
+    outcome = mutate(
+        project(tmp_path, source, "function test_c() public pure { require(C > 0); }"),
+        *("--mutations", "binary-op"),
+    )
+    assert outcome.rebuilt == set(outcome.statuses)
+    assert (outcome.statuses["B * 7"], outcome.statuses["B / 7"]) == ("Survived", "Killed")
+
+
 def test_a_code_size_limit_does_not_force_rebuilds(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
     source = ADDER.replace("a + b", "a + b" + " + a - a" * 6)
