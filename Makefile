@@ -51,6 +51,6 @@ $(TOOLS): tools/package.json | $(VENV)
 	touch $@
 
 hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json | $(VENV)
-	node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || tools/install-from-conda node nodejs=22
+	printf 'v22.13.0\n%s\n' "$$(node --version)" | sort -CV || tools/install-from-conda node 'nodejs>=22.13,<23'
 	cd $(<D) && $(NPM_INSTALL)
 	touch $@

@@ -96,7 +96,9 @@ def serve() -> None:
 def _prepared(job: Job, jobs: int, store: Store, scratch: Path) -> Campaign:
     shipped = Mirror(scratch / "shipped")
     with tarfile.open(fileobj=io.BytesIO(job.archive)) as archive:
-        archive.extractall(shipped.top, filter="tar")
+        # Our own client made the archive, so it is not filtered. Python 3.11.2 has no `filter` argument.
+        archive.extraction_filter = lambda member, _: member
+        archive.extractall(shipped.top)
     root, settings = shipped.at(job.root), job.settings.model_copy(update={"jobs": jobs})
     paths = [root / path for path in {mutant.source.path for mutant in job.mutants}]
     (scratch / "work").mkdir()

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from core import process
 from core.errors import UnderstudyError
-from core.solidity.solc import parse_version
+from core.solidity.solc import parse_version, version_name
 from integrations.campaign.sources import nearest_root
 
-_OLDEST_NODE = {2: 18, 3: 22}
+_OLDEST_NODE = {2: (18,), 3: (22, 13)}
 
 
 def find_root(given: Path | None) -> Path:
@@ -34,9 +34,9 @@ def node_version(major: int) -> str:
     if not shutil.which("node"):
         raise UnderstudyError("node is not on PATH", "Install Node.js.")
     version = process.run(["node", "--version"]).stdout.strip()
-    if (parse_version(version) or ()) < (_OLDEST_NODE[major],):
+    if (parse_version(version) or ()) < _OLDEST_NODE[major]:
         raise UnderstudyError(
             f"Node.js {version} is too old for Hardhat {major}",
-            f"Use Node.js {_OLDEST_NODE[major]} or later.",
+            f"Use Node.js {version_name(_OLDEST_NODE[major])} or later.",
         )
     return version
