@@ -6,20 +6,42 @@ from urllib.parse import quote
 from core.campaign.verdict import UNDETECTED, Findings, Status
 from core.mutation import operators
 from core.mutation.mutant import Mutant
+from core.mutation.operators.base import Operator
 from core.report.mutation_json import About
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_HELP = (
+    "The tests still pass with this change to the code. Add a test that fails with it. If the change "
+    "does not matter, put the comment `// understudy: ignore` and a reason on its line."
+)
 
 
 def sarif(findings: Findings, about: About) -> dict[str, Any]:
-    rules = [
-        {"id": op.name, "name": op.title, "shortDescription": {"text": op.summary}} for op in operators.ALL
-    ]
+    rules = [_rule(operator) for operator in operators.ALL]
     survivors = ((m, v.status) for m, v in findings.verdicts.items() if v.status in UNDETECTED)
     run = {
         "tool": {"driver": {"name": "Understudy", "version": about.version, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": [_result(mutant, status, about.repository_prefix) for mutant, status in survivors],
     }
-    return {"version": "2.1.0", "runs": [run]}
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(operator: Operator) -> dict[str, Any]:
+    """GitHub requires all three texts, though the schema does not."""
+    before, after = operator.example
+    return {
+        "id": operator.name,
+        "name": operator.title,
+        "shortDescription": _message(operator.summary),
+        "fullDescription": _message(f"{operator.summary} For example, `{before}` becomes `{after}`."),
+        "help": _message(_HELP),
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, braces are placeholders."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _result(mutant: Mutant, status: Status, prefix: str) -> dict[str, Any]:
@@ -36,8 +58,8 @@ def _result(mutant: Mutant, status: Status, prefix: str) -> dict[str, Any]:
     return {
         "ruleId": mutant.operator,
         "level": "warning",
-        # In SARIF, brackets make links and braces are placeholders.
-        "message": {"text": text.translate({91: r"\[", 93: r"\]", 92: r"\\", 123: "{{", 125: "}}"})},
+        # In SARIF, brackets in a result's message make links.
+        "message": _message(text.translate(str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"}))),
         "locations": [
             {
                 "physicalLocation": {

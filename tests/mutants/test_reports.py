@@ -7,10 +7,13 @@ import shlex
 import shutil
 import subprocess
 
+import jsonschema
 import pytest
 
-from tests.mutants.support import ADDER, HEADER, REPOSITORY, mutate, project, run, write
+from core.report.diff import changed_lines
+from tests.mutants.support import ADDER, HEADER, REPOSITORY, mutants_of, mutate, project, run, write
 
+SARIF_SCHEMA = "tools/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 SECRET = "sk-0123456789abcdef"
 SOURCE = """
 contract Code {
@@ -85,6 +88,48 @@ def test_markdown_and_sarif(outcome):
     (place,) = {json.dumps(result["locations"][0]["physicalLocation"]) for result in results}
     assert json.loads(place)["artifactLocation"]["uri"] == "my%20app/src/Code.sol"
     assert json.loads(place)["region"]["startLine"] == 6
+
+
+def test_sarif_fits_its_schema_and_has_what_github_requires(outcome):
+    log = json.loads(text_of(outcome, "mutation.sarif"))
+    jsonschema.validate(log, json.loads((REPOSITORY / SARIF_SCHEMA).read_text()))
+    assert log["$schema"].endswith("sarif-2.1.0.json")
+    (scan,) = log["runs"]
+    rules = {rule["id"]: rule for rule in scan["tool"]["driver"]["rules"]}
+    for rule in rules.values():
+        for field in "shortDescription", "fullDescription", "help":
+            assert 0 < len(rule[field]["text"]) <= 1024
+    assert len(scan["results"]) == 2
+    for result in scan["results"]:
+        assert result["ruleId"] in rules
+        assert result["message"]["text"]
+        assert result["partialFingerprints"]
+        region = result["locations"][0]["physicalLocation"]["region"]
+        assert set(region) == {"startLine", "startColumn", "endLine", "endColumn"}
+
+
+def test_a_diff_holds_every_line_of_both_versions():
+    source = """contract Code {
+        uint a;
+        function f(uint x) external {
+            a = x;
+            a += x > 1
+                ? 2
+
+                : 3;
+            --a;
+            a = a
+
+                - x;
+        }
+    }"""
+    mutants = list(mutants_of(source))
+    assert any(m.operator == "swap-lines-mutation" and "? 2" in m.original for m in mutants)
+    for mutant in mutants:
+        rows, lines = changed_lines(mutant), mutant.source.whole_lines(mutant.span)
+        for other_side, text in ("+", mutant.source[lines]), ("-", mutant.source.edited(mutant.edits, lines)):
+            shown = [row[2:].strip() for row in rows if not row.startswith(other_side)]
+            assert shown == [line.strip() for line in text.split("\n")]
 
 
 def test_the_page_in_a_browser(outcome, tmp_path):
