@@ -5,7 +5,6 @@ It uses the forge on PATH, and solc 0.8.28, which FOUNDRY_SOLC may name. It exit
 
 import argparse
 import itertools
-import re
 import sys
 import tempfile
 import time
@@ -77,7 +76,7 @@ def counts(statuses: Counter[str]) -> str:
 
 def main() -> None:
     forge, started = forge_version(), time.monotonic()
-    options = parse_arguments(supported(tuple(map(int, re.findall(r"\d+", forge)[:3]))))
+    options = parse_arguments(supported(forge))
     comparisons = []
     for seed, features, comparison in results(options):
         comparisons.append(comparison)

@@ -16,7 +16,7 @@ from . import reference
 from .project import Project
 from .reference import Edit, Outcome
 
-_UNDERSTUDY = Path(sys.executable).with_name("understudy")
+UNDERSTUDY = Path(sys.executable).with_name("understudy")
 _MEANING = {
     "Killed": Outcome.FAILS,
     "Timeout": Outcome.FAILS,
@@ -48,7 +48,7 @@ def compare(project: Project, folder: Path, arguments: Sequence[str]) -> Compari
     comparison = Comparison(solc=reference.solc_version(plain))
     shutil.copytree(plain, campaign)
     done = subprocess.run(
-        [_UNDERSTUDY, "forge", "mutate", *arguments],
+        [UNDERSTUDY, "forge", "mutate", *arguments],
         cwd=campaign,
         env=os.environ | project.variables,
         capture_output=True,

@@ -26,13 +26,16 @@ class Project:
             (folder / path).write_bytes(text.encode())
 
 
-def supported(forge: tuple[int, ...]) -> list[str]:
+def supported(forge_version: str) -> list[str]:
+    forge = tuple(map(int, forge_version.split(".")[:2]))
     return [name for name, feature in FEATURES.items() if feature.since <= forge]
 
 
 def draw(seed: int, names: Iterable[str]) -> list[str]:
     """Each feature has its own dice, so a new feature changes only the projects that draw it."""
-    return sorted(names, key=lambda name: Dice(f"{seed} draws {name}").fraction())[:_FEATURES_PER_PROJECT]
+    return sorted(set(names), key=lambda name: Dice(f"{seed} draws {name}").fraction())[
+        :_FEATURES_PER_PROJECT
+    ]
 
 
 def generate(seed: int, names: Sequence[str]) -> Project:

@@ -43,7 +43,7 @@ def forge_version() -> str:
 
 def solc_version(project: Path) -> str:
     """The compiler that forge really used for a project that it has built."""
-    artifact = json.loads((project / "out/Vm.sol/Vm.json").read_bytes())
+    artifact = json.loads(min(project.glob("out/*.sol/*.json")).read_bytes())
     return str(artifact["metadata"]["compiler"]["version"])
 
 

@@ -159,7 +159,7 @@ def record_accesses(part: Part) -> None:
 
 @feature
 def snapshot_state(part: Part) -> None:
-    """The only call that matters is rolled back, and its logs with it."""
+    """The only call that matters is rolled back."""
     part.source(
         "contract $Code { uint256 public last; function set(uint256 x) external { last = $formula; } }"
     )

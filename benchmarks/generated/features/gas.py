@@ -5,7 +5,7 @@ from .registry import feature
 
 
 def _choose_payment(part: Part) -> None:
-    """`$Payer.pay` sends ether with only the stipend of 2,300 gas."""
+    """`${Code}Payer.pay` sends ether with only the stipend of 2,300 gas."""
     part.choose(
         "payment",
         "ok = to.send(amount);",

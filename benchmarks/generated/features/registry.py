@@ -11,15 +11,15 @@ Write = Callable[[Part], None]
 @dataclass(frozen=True)
 class Feature:
     write: Write
-    since: tuple[int, ...]  # the oldest forge that has it
+    since: tuple[int, int]  # the oldest forge that has it
 
 
 FEATURES: dict[str, Feature] = {}
 
 
-def feature_since(*forge: int) -> Callable[[Write], Write]:
+def feature_since(major: int, minor: int) -> Callable[[Write], Write]:
     def register(write: Write) -> Write:
-        FEATURES[write.__name__] = Feature(write, forge)
+        FEATURES[write.__name__] = Feature(write, (major, minor))
         return write
 
     return register

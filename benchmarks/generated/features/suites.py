@@ -12,18 +12,20 @@ def _add_idle_tests(part: Part) -> None:
 
 @feature
 def table_test(part: Part) -> None:
+    """Only the fixture runs the source, or only the last row does."""
     part.source()
-    part.choose("both", "rows[1] = Row($x, tabled.f($x));", "rows[1] = Row(0, $y);")
-    part.choose("value", "row.output", "row.input == 0 ? tabled.f($x) : row.output")
+    part.choose("last", "Row(false, tabled.f($x))", "Row(true, 0)")
     part.member("""
-        struct Row { uint256 input; uint256 output; }
+        struct Row { bool isComputed; uint256 value; }
         $Code tabled = new $Code();
         function fixtureRow() public view returns (Row[] memory rows) {
             rows = new Row[](2);
-            rows[0] = Row($x, $y);
-            $both
+            rows[0] = Row(false, $y);
+            rows[1] = $last;
         }
-        function tableRows(Row memory row) public view { require(($value) $matches); }""")
+        function tableRows(Row memory row) public view {
+            require((row.isComputed ? tabled.f($x) : row.value) $matches);
+        }""")
 
 
 @feature
