@@ -21,7 +21,7 @@ UTBotStubs
   ``REPLACE``
     Targets to stub even though the test does not link them, or they look like a test framework.
   ``HEADERS``
-    Headers whose declarations get stubs.
+    Headers whose declarations get stubs, in the order in which they must be included.
   ``STUBS_DIR``
     Where stubs are kept. The default is ``tests/stubs`` in the top source folder.
 
@@ -72,7 +72,14 @@ function(utbot_add_stubs test)
   foreach(keyword IN LISTS lists ITEMS STUBS_DIR)
     set_property(TARGET "${probe}" PROPERTY UTBOT_${keyword} "${arg_${keyword}}")
   endforeach()
-  set_target_properties("${probe}" PROPERTIES UTBOT_CALLED_FROM "${called_from}" UNITY_BUILD OFF)
+  set_target_properties("${probe}" PROPERTIES UTBOT_CALLED_FROM "${called_from}" UNITY_BUILD OFF
+    UTBOT_SYSTEM_FOLDERS "${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES};${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}")
+  if(DEFINED arg_HEADERS)
+    # What the test links for real. It is written from here, where its imported targets are visible.
+    _utbot_work_folder(folder "${test}")
+    file(GENERATE OUTPUT "${folder}/outside.txt" CONTENT
+      "$<GENEX_EVAL:$<TARGET_PROPERTY:${probe},UTBOT_OUTSIDE>>\n$<TARGET_PROPERTY:${test},LINK_DIRECTORIES>")
+  endif()
 
   # The link graph is complete only when the top folder has been read to its end.
   cmake_language(EVAL CODE

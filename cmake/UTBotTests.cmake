@@ -95,6 +95,8 @@ function(_utbot_add_generated_test test file stubs)
     WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}"
     COMMENT "Linking the code under test for ${test}"
     VERBATIM)
+  # Tells `understudy stubs sync --check` which stubs the build uses.
+  file(GENERATE OUTPUT "${folder}/stubs-dir.txt" CONTENT "${stubs}")
   add_custom_target("${test}-sync" DEPENDS "${folder}/stamp")
   add_executable("${test}" "${file}")
   add_dependencies("${test}" "${test}-sync")
@@ -102,7 +104,8 @@ function(_utbot_add_generated_test test file stubs)
   target_compile_features("${test}" PRIVATE cxx_std_17)
   target_compile_options("${test}" PRIVATE -w)
   target_link_libraries("${test}" PRIVATE "${folder}/under_test.o" GTest::gtest_main)
-  set_target_properties("${test}" PROPERTIES UNITY_BUILD OFF UTBOT_FILE "${file}" UTBOT_STUBS_DIR "${stubs}")
+  set_target_properties("${test}" PROPERTIES
+    UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS ON UTBOT_FILE "${file}" UTBOT_STUBS_DIR "${stubs}")
 
   add_test(NAME "${test}" COMMAND "${test}" --gtest_filter=-error.*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")

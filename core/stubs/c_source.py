@@ -1,41 +1,25 @@
 """Reads a C source: the symbols that it defines, where they stand, and what their types need."""
 
-import os
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, LinkageKind, StorageClass, TypeKind
 
 from core.errors import UnderstudyError
-from core.stubs import frontend, libclang
+from core.stubs import frontend, libclang, names
 from core.stubs.commands import Unit
 from core.stubs.describe import describe
-from core.stubs.files import decode, fingerprint, read
+from core.stubs.files import read
 from core.stubs.libclang import has_kind
-from core.stubs.outline import Chunk, identifiers, outline
-from core.stubs.source import INCLUDED_NAME, Source, source_bytes
+from core.stubs.outline import Chunk, chunk_at
+from core.stubs.source import INCLUDED_NAME, Source, chunks_of
 
-_SUFFIX = re.compile(rb"_s(?:ymbolic|tub)\b")
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
 
 
 def read_c_source(unit: Unit) -> Source:
     return _Reader(unit).read()
-
-
-def _modified(file: str) -> int:
-    return os.stat(file).st_mtime_ns  # noqa: PTH116 (a Path for each header of each source is slow)
-
-
-@cache
-def _symbolic_names(file: str, _version: int) -> set[str]:
-    """The project's own names that a stub's variable might collide with."""
-    data = Path(file).read_bytes()
-    words = identifiers(decode(data)) if _SUFFIX.search(data) and not file.endswith("_stub.h") else set()
-    return {word for word in words if word.endswith(("_symbolic", "_stub"))}
 
 
 class _Reader:
@@ -64,15 +48,9 @@ class _Reader:
         switched = {file for file in holders - {main} if self._note_switches(file, exported)}
         self._splice(main, (), {up for file in holders - switched for up in self._ancestry(file)})
         self._choose_includes()
-        origin_of = {}
-        for chunk in source.chunks:
-            if chunk.directive in ("", "include"):
-                origin = fingerprint(f"{chunk.conditions}{chunk.head if chunk.is_function else chunk.code}")
-                while origin in source.origins:
-                    origin = fingerprint(origin)
-                source.origins[origin], origin_of[chunk] = chunk, origin
+        origin_of = source.name_origins()
         source.active = {origin_of[c] for cursor in self.cursors if (c := self._chunk_of(cursor))}
-        taken = {name for file in source.inputs for name in _symbolic_names(file, _modified(file))}
+        taken = names.taken_names(source.inputs)
         # The last declaration of a name has its complete type, unless an earlier one has its value.
         chosen = {
             c.spelling: c
@@ -83,11 +61,15 @@ class _Reader:
             # A variable that an included header defines comes with that header.
             if home and (self._file(cursor) in {*self.local, *switched} or home not in source.needed):
                 first = cursor.canonical
-                declared = self.unit.is_header or (first != cursor and self._is_included(first))
+                declared = first != cursor and self._is_included(first)
                 source.symbols.append(
                     (describe(cursor, home, declared, taken, cursor.spelling in self.weak), origin_of[home])
                 )
                 self._need_types(cursor)
+        for cursor in exported:
+            if cursor.spelling not in chosen and cursor.is_definition():
+                reason = "its definition is not in the source or a file that the source includes"
+                source.refuse(self._file(cursor), cursor.location.line, cursor.spelling, reason)
         return source
 
     def _file(self, cursor: Cursor) -> str:
@@ -96,9 +78,6 @@ class _Reader:
     def _is_exported(self, cursor: Cursor) -> bool:
         if cursor.linkage != LinkageKind.EXTERNAL:
             return False
-        if self.unit.is_header:
-            known_size = cursor.type.get_size() >= 0 or has_kind(cursor.type, TypeKind.INCOMPLETEARRAY)
-            return self._file(cursor) == str(self.unit.source) and not cursor.get_definition() and known_size
         if has_kind(cursor, CursorKind.VAR_DECL):
             defined = cursor.is_definition() or cursor.storage_class != StorageClass.EXTERN
         elif definition := cursor.get_definition():
@@ -112,10 +91,10 @@ class _Reader:
         """Whether the header's bodies hang on a macro that the source defines just for them."""
         if not file.endswith(".h"):
             return False
-        chunks = _chunks_of(Path(file))
-        places = [_at(chunks, self.places.of(c)[1]) for c in exported if self._file(c) == file]
+        chunks = chunks_of(Path(file))
+        places = [chunk_at(chunks, self.places.of(c)[1]) for c in exported if self._file(c) == file]
         tested = [set(re.findall(r"(?:ifdef|defined)\W+(\w+)", str(p.conditions))) for p in places if p]
-        defined = {c.name for c in _chunks_of(self.unit.source) if c.directive == "define"}
+        defined = {c.name for c in chunks_of(self.unit.source) if c.directive == "define"}
         switches = defined.intersection(*tested)
         self.source.switches |= switches
         return bool(switches)
@@ -128,10 +107,10 @@ class _Reader:
             file = self.parents.get(file, ("", None))[0]
 
     def _splice(self, file: str, conditions: tuple[str, ...], holders: set[str]) -> None:
-        chunks = self.local[file] = _chunks_of(Path(file))
-        if self.unit.is_header:
-            _drop_include_guard(chunks)
-        included = {_at(chunks, place): child for child, parent, place in self.inclusions if parent == file}
+        chunks = self.local[file] = chunks_of(Path(file))
+        included = {
+            chunk_at(chunks, place): child for child, parent, place in self.inclusions if parent == file
+        }
         folder = Path(file).parent
         for chunk in chunks:
             chunk.conditions = conditions + chunk.conditions
@@ -158,7 +137,9 @@ class _Reader:
             and cursor.is_definition()
         }
         entered = {
-            _at(self.local[parent], place) for _, parent, place in self.inclusions if parent in self.local
+            chunk_at(self.local[parent], place)
+            for _, parent, place in self.inclusions
+            if parent in self.local
         }
         above_code = True
         for chunk in self.source.chunks:
@@ -175,7 +156,7 @@ class _Reader:
         start, place = self.places.of(cursor)
         for file in self._ancestry(start):
             if file in self.local:
-                chunk = _at(self.local[file], place)
+                chunk = chunk_at(self.local[file], place)
                 known = chunk in self.source.folders and chunk.directive in ("", "include")
                 return chunk if known else None
             place = self.parents.get(file, ("", place))[1]
@@ -214,24 +195,3 @@ class _Reader:
                     held = held.element_type
                 if has_kind(held, TypeKind.RECORD, TypeKind.ENUM):
                     yield held.get_declaration()
-
-
-def _chunks_of(file: Path) -> list[Chunk]:
-    return outline(source_bytes(file)).chunks
-
-
-def _at(chunks: list[Chunk], offset: int) -> Chunk | None:
-    """The top-level declaration or directive at an offset."""
-    index = bisect_right(chunks, offset, key=lambda chunk: chunk.start) - 1
-    while index >= 0 and chunks[index].nested:
-        index -= 1
-    return chunks[index] if index >= 0 else None
-
-
-def _drop_include_guard(chunks: list[Chunk]) -> None:
-    directives = [chunk.directive for chunk in chunks]
-    guarded = directives[:2] in (["ifndef", "define"], ["if", "define"]) and directives[-1] == "endif"
-    if guarded and chunks[1].name in chunks[0].code and all(chunk.conditions for chunk in chunks[:-1]):
-        del chunks[0], chunks[-1]
-        for chunk in chunks:
-            chunk.conditions = chunk.conditions[1:]

@@ -44,7 +44,7 @@ class Contents(dict[str, str]):
                 self.of(_ENGINE),
                 *(os.environ.get(name, "") for name in _INCLUDE_VARIABLES),
             )
-        return files.digest(self[key], str(unit.source), unit.command_text)
+        return files.digest(self[key], str(unit.source), unit.command_text, *map(str, unit.read_after))
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ class Record:
     claims: list[str]
     selectors: list[str]
     unstubbed: list[str]
+    headers: list[str]
+    parts: list[str]
 
     @property
     def names(self) -> list[str]:

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from pathlib import Path
 from core.errors import UnderstudyError
 from core.stubs import files
 
-CPP_SUFFIXES = {".cc", ".cpp", ".cxx", ".c++", ".C"}
+CPP_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP"}
 _LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache"}
 _FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 _PREPROCESSOR_FLAGS = (*_FOLDER_FLAGS, "-include", "-imacros", "-D", "-U")
@@ -36,6 +36,10 @@ class Flags:
     @property
     def include_folders(self) -> list[str]:
         return [value for flag, value in self.preprocessor if flag in _FOLDER_FLAGS]
+
+    @property
+    def forced_includes(self) -> list[str]:
+        return [value for flag, value in self.preprocessor if flag in ("-include", "-imacros")]
 
     @property
     def macros(self) -> dict[str, str]:
@@ -67,6 +71,17 @@ class Unit:
     # a second configuration from one whose flags changed.
     database: str = ""
     slot: str = ""
+    # For a header: those that are included before it.
+    read_after: tuple[Path, ...] = ()
+    # The last of those is an umbrella header that includes this one.
+    is_part: bool = False
+    # The build includes these headers itself, ahead of the stub.
+    is_preincluded: bool = False
+
+    @property
+    def headers(self) -> tuple[Path, ...]:
+        """What to include, in order, to see this header."""
+        return self.read_after if self.is_part else (*self.read_after, self.source)
 
     @property
     def is_header(self) -> bool:
@@ -75,6 +90,14 @@ class Unit:
     @property
     def is_cpp(self) -> bool:
         return self.source.suffix in CPP_SUFFIXES
+
+    @property
+    def is_assembly(self) -> bool:
+        return self.source.suffix.lower() in (".s", ".sx", ".asm")
+
+    @property
+    def is_stubbable(self) -> bool:
+        return self.source.suffix == ".c" or self.is_cpp
 
     @property
     def language(self) -> str:
@@ -105,6 +128,18 @@ class Unit:
             compiler = str(self.directory / compiler)
         return Flags(compiler, tuple(preprocessor), tuple(others))
 
+    @cached_property
+    def forced_headers(self) -> list[str]:
+        """What -include puts ahead of the source, with CMake's precompiled header taken apart."""
+        found = []
+        for name in self.flags.forced_includes:
+            path = self.directory / name
+            if path.name.startswith("cmake_pch."):
+                found += re.findall(r"(?m)^#include (.+?)\r?$", files.read(path))
+            else:
+                found.append(f'"{path.resolve() if path.exists() else name}"')
+        return found
+
     def _is_input(self, word: str) -> bool:
         return not word.startswith("-") and (
             word.endswith((".c", ".o")) or (self.directory / word).resolve() == self.source
@@ -127,6 +162,11 @@ class Unit:
                 yield from word.split(",")[1:]
             elif word != "-Xclang" or (following.startswith("-") and not following.startswith("-include")):
                 yield word
+
+
+def including(headers: Iterable[Path | str]) -> list[str]:
+    """The flags that include the headers, in order."""
+    return [word for header in headers for word in ("-include", str(header))]
 
 
 def read_database(path: Path, wanted: Callable[[str], bool] | None = None) -> list[Unit]:

@@ -38,7 +38,7 @@ def describe_variable(cursor: Cursor, name: str, code: str) -> CppSymbol:
     elif is_plain(canonical) and (literal := literal_or_nothing(code.partition("=")[2])):
         value = f" = {literal}"
     else:
-        value = f"{{{cpp_construct.arguments(canonical)}}}"
+        value = f"{{{cpp_construct.arguments(canonical, cursor)}}}"
     weak = "__attribute__((weak)) " * is_weak(written_attributes(cursor))
     return CppSymbol(name, weak + signature, {name: f"{weak}{signature}{value};"}, [])
 
@@ -155,7 +155,7 @@ def _initialiser_list(cursor: Cursor) -> str:
     record = owner(cursor)
     if record is None or not has_kind(cursor, CursorKind.CONSTRUCTOR):
         return ""
-    listed = cpp_construct.initialisers(record, _arguments(cursor))
+    listed = cpp_construct.initialisers(cursor, record, _arguments(cursor))
     return f"\n    : {', '.join(listed)}" if listed else ""
 
 

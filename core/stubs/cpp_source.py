@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, LinkageKind
 
-from core.stubs import frontend, libclang
+from core.stubs import frontend, libclang, names
 from core.stubs.commands import Unit
 from core.stubs.cpp_describe import describe_function, describe_variable, prototype
 from core.stubs.cpp_names import identifier
@@ -145,7 +145,7 @@ class _Reader:
 
     def _refuse(self, file: str, offset: int, what: str, reason: str) -> None:
         line = self._text(file).count(b"\n", 0, offset) + 1
-        self.source.unstubbed.append(f"{file}:{line}: {what} has no stub: {reason}")
+        self.source.refuse(file, line, what, reason)
 
     def _is_overloaded(self, cursor: Cursor) -> bool:
         if (record := owner(cursor)) is None:
@@ -156,15 +156,15 @@ class _Reader:
         return sum(not each.is_deleted_method() for each in namesakes) > 1
 
     def _describe(self, stubbed: list[_Declaration]) -> dict[_Declaration, CppSymbol]:
-        names = {
+        identifiers = {
             each: identifier(
                 each.cursor,
                 is_overloaded=has_kind(each.cursor, *_FUNCTIONS) and self._is_overloaded(each.cursor),
             )
             for each in stubbed
         }
-        uses, symbols = Counter(names.values()), {}
-        for each, name in names.items():
+        uses, symbols = Counter(identifiers.values()), {}
+        for each, name in identifiers.items():
             cursor = each.cursor
             if uses[name] > 1:
                 name += f"_{fingerprint(scope(cursor) + cursor.displayname)[:4]}"
@@ -172,7 +172,8 @@ class _Reader:
                 symbol = describe_variable(cursor, name, self._code(each))
             else:
                 symbol = describe_function(cursor, name)
-            symbols[each] = replace(symbol, label=cursor.mangled_name)
+            place = each.file, cursor.location.line, f"{scope(cursor)}{cursor.displayname}"
+            symbols[each] = replace(symbol, spelling=cursor.spelling, place=place)
         return symbols
 
     def _needed_by(self, stubbed: list[_Declaration]) -> set[_Declaration]:
@@ -256,13 +257,13 @@ class _Reader:
             is_declared = self.places.of(first)[0] not in self.local and not has_kind(
                 first.lexical_parent, *CLASSES
             )
-            text = "" if is_declared else prototype(cursor)
+            text = "" if is_declared else self._prototype(cursor)
         elif each in self.symbols or each not in self.needed:
             # Only a prototype in the source declares a function that is defined by its qualified name.
             text = ""
             if has_kind(cursor, CursorKind.FUNCTION_DECL) and not cursor.is_definition():
                 text = (
-                    prototype(cursor)
+                    self._prototype(cursor)
                     if any(s.cursor.canonical == cursor.canonical for s in self.symbols)
                     else ""
                 )
@@ -280,6 +281,13 @@ class _Reader:
             self.source.chunks.append(chunk)
             self.source.folders[chunk] = Path(each.file).parent
             self.source.copies[chunk] = _wrapped(re.sub(r"\n\s*\n", "\n", text), each.openers)
+
+    def _prototype(self, cursor: Cursor) -> str:
+        """Out of the reach of a macro with the same name."""
+        name, text = cursor.spelling, prototype(cursor)
+        if not names.macros_among({name}, self.source.inputs):
+            return text
+        return f'#pragma push_macro("{name}")\n#undef {name}\n{text}\n#pragma pop_macro("{name}")'
 
     def _close_region(self, conditions: tuple[str, ...], found: list[_Declaration], text: str) -> None:
         """The stretch between two conditional directives is the origin of every symbol in it."""

@@ -80,8 +80,15 @@ def describe(
         variadic=prototyped and signature.is_function_variadic(),
         returns=returns,
         shadowed=name in re.findall(r"\(\s*(\w+)\s*\)\s*\(", chunk.head),
-        inline=libclang.is_inline(cursor) and not cursor.is_definition(),
+        inline=_only_emits_symbol(cursor),
     )
+
+
+def _only_emits_symbol(function: Cursor) -> bool:
+    """As `extern inline int f(void);` does for a body in a header."""
+    body = function.get_definition()
+    is_declaration = libclang.is_inline(function) and not function.is_definition()
+    return is_declaration and body is not None and not libclang.is_only_for_inlining(body)
 
 
 def is_va_list(of: Type) -> bool:

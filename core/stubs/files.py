@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -46,6 +47,14 @@ def write(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def save_copy(path: Path) -> Path:
+    """Copies the file to `<name>.saved`, or to a numbered name if that is taken."""
+    names = (path.with_name(f"{path.name}.saved{f'.{n}' if n else ''}") for n in itertools.count())
+    copy = next(name for name in names if not os.path.lexists(name))
+    write(copy, read(path))
+    return copy
+
+
 def digest(*parts: str) -> str:
     return hashlib.sha1(encode("\0".join(parts)), usedforsecurity=False).hexdigest()
 
@@ -58,6 +67,6 @@ def fingerprint(text: str) -> str:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
+    with (folder / "lock").open("a") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         yield

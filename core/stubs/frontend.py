@@ -1,5 +1,6 @@
 """Parses one unit with libclang, and refuses it unless every declaration was understood."""
 
+import os
 from dataclasses import dataclass
 
 from clang.cindex import (
@@ -11,13 +12,14 @@ from clang.cindex import (
     TranslationUnitLoadError,
 )
 
-from core import process
 from core.errors import UnderstudyError
 from core.stubs import libclang
-from core.stubs.commands import Unit
-from core.stubs.toolchain import toolchain_of
+from core.stubs.commands import Unit, including
+from core.stubs.toolchain import syntax_errors, toolchain_of
 
 PREDEFINED = "/understudy/predefined.h"
+# A header is included into an empty source, as its guard and its pragmas expect.
+_EMPTY = "/understudy/empty.c"
 _SHOWN_ERRORS = 10
 _LARGEST_SOURCE_MEGABYTES = 128
 _SIMPLIFY_HINT = "Split or simplify it, or leave it out by naming the other sources."
@@ -66,6 +68,8 @@ def parse(unit: Unit) -> Parsed:
             arguments += ["-Xclang", "-include", "-Xclang", str(local) if local.exists() else value]
         elif flag not in ("-D", "-U"):
             arguments += [flag, str(unit.directory / value)]
+    for header in unit.headers if unit.is_header else ():
+        arguments += ["-Xclang", "-include", "-Xclang", str(header)]
     arguments += [
         *toolchain.arguments,
         "-x",
@@ -74,8 +78,11 @@ def parse(unit: Unit) -> Parsed:
         "-ferror-limit=0",
         "-fno-spell-checking",
     ]
+    main, unsaved = _EMPTY if unit.is_header else str(unit.source), [(PREDEFINED, "\n".join(macros))]
+    lists_includes = unit.is_header and not unit.is_part
+    options = TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD if lists_includes else 0
     try:
-        tree = Index.create().parse(str(unit.source), arguments, [(PREDEFINED, "\n".join(macros))])
+        tree = Index.create().parse(main, arguments, [*unsaved, (_EMPTY, "\n")], options)
     except TranslationUnitLoadError as error:
         raise UnderstudyError(
             f"{unit.source}: libclang cannot start with {' '.join(toolchain.arguments)}",
@@ -107,12 +114,10 @@ def _judge_errors(unit: Unit, parsed: Parsed) -> None:
             )
     installed = toolchain_of(unit).installed
     if installed:
-        command = [*unit.flags.command, "-w", "-fsyntax-only", "-x", unit.language, str(unit.source)]
-        verdict = process.run(
-            [word for word in command if "coverage" not in word.split("-")], cwd=unit.directory
-        )
-        if verdict.returncode:
-            raise UnderstudyError(f"{unit.source} does not compile:\n{verdict.output}")
+        inputs = [*including(unit.headers), os.devnull] if unit.is_header else [str(unit.source)]
+        if complaints := syntax_errors(unit, inputs):
+            hint = "If it needs other headers first, name them before it." * unit.is_header
+            raise UnderstudyError(f"{unit.source} does not compile:\n{complaints}", hint)
     # The compiler accepts what clang does not. That is harmless where it cannot change a signature.
     serious = [error for error in errors if not (installed and _is_harmless(error, parsed))]
     if serious:

@@ -4,24 +4,26 @@ import os
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import cast
 
-from core.errors import UnderstudyError
+from core.stubs import names, ownership
 from core.stubs.describe import unnamed_type
 from core.stubs.files import digest
+from core.stubs.header_records import FORMAT, PREINCLUDED, render_record, without_records
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.outline import BRANCHES, OPENERS, Chunk, identifiers
-from core.stubs.roster import Entry, Variant
+from core.stubs.roster import Entry
 from core.stubs.source import INCLUDED_NAME, Source
+from core.stubs.symbols import CppSymbol, Function
+from core.stubs.toolchain import system_name
 
-FORMAT = 2
-_RECORD = re.compile(
-    r"^/\* stub (\S+) (\d+) (\w+) (\w+) ([\w,]+)( guarded)?(?: (default|other))? \*/\n((?:.+\n)*)", re.M
-)
+_INCLUDES = re.compile(rf"ifndef {PREINCLUDED}\s(.*?)#\s*endif", re.S)
+_UNSHADOWING = re.compile(r"ifdef UTBOT_DEFINING((?:\s*#\s*undef \S+)+)")
 _TEMPLATE = """\
+/* clang-format off */
 /* Understudy stub header, format {format}. Each sync rewrites it: edit the {suffix} file instead.
  * Source: {source}
  */
+/* {checksum} */
 #ifndef {guard}
 #define {guard}
 
@@ -51,44 +53,14 @@ _C_BODY = """\
 #endif"""
 
 
-def normalised(text: str) -> str:
-    """A header as it was written, before git or an editor changed its line ends."""
-    return "".join(f"{line.rstrip()}\n" for line in re.split(r"\r\n?|\n", text.lstrip("\ufeff").strip()))
-
-
-def read_entries(text: str, path: Path) -> list[Entry]:
-    version = re.search(r"Understudy stub header, format (\d+)", text)
-    if version and int(version[1]) > FORMAT:
-        raise UnderstudyError(f"{path}: a newer Understudy wrote this stub", "Upgrade Understudy.")
-    entries = {}
-    for name, number, origin, signature, pristine, guarded, variant, lines in _RECORD.findall(text):
-        declarations = [line for line in lines.splitlines() if not line.startswith("#define UTBOT_HAS_")]
-        entries[name, number] = Entry(
-            name,
-            int(number),
-            origin,
-            signature,
-            tuple(pristine.split(",")),
-            tuple(declarations[1:-1] if variant else declarations),
-            bool(guarded),
-            cast(Variant, variant),
-        )
-    return list(entries.values())
-
-
-def recorded_source(text: str) -> str:
-    match = re.search(r"^ \* Source: (.+?)\r?$", text, re.M)
-    return match[1] if match else ""
-
-
 def render_header(source: Source, entries: list[Entry], previous: str, layout: Layout) -> str:
     stub = layout.files_of(source.unit.source)
     records = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.key):
-        records[source.origins[entry.origin]].append(_record(entry))
+        records[source.origins[entry.origin]].append(render_record(entry))
     if source.unit.is_header:
         copied = {}
-        lines = [f'#include "{_spelling(source.unit.source, stub, layout) or source.unit.source.name}"']
+        lines = [f"#ifndef {PREINCLUDED}", *_includes(source, previous, stub, layout), "#endif"]
     elif stub.is_cpp:
         copied = {c: _relocate(text, source.folders[c], stub, layout) for c, text in source.copies.items()}
         copied, lines = copied | _macros(source, copied, records), []
@@ -115,6 +87,7 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
         if not chunk.nested:
             covered = range(chunk.start, chunk.end if chunk in copied else 0)
         lines += records.get(chunk, [])
+    lines += _unshadowing(source, entries, previous)
     body = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     name = stub.header.relative_to(layout.stubs).as_posix()
     guard = f"UTBOT_{re.sub('[^A-Z0-9]+', '_', stub.header.name.upper())}_{digest(name)[:6].upper()}"
@@ -122,18 +95,39 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     for_cpp = "#include <stdbool.h>\n" if "_Bool" in body else ""
     support = os.path.relpath(layout.stubs / f"utbot{stub.header.suffix}", stub.header.parent)
     body = f"\n{body}\n" if stub.is_cpp else _C_BODY.format(for_cpp=for_cpp, body=body)
-    return _TEMPLATE.format(
-        support=support, suffix=stub.code.suffix, format=FORMAT, source=label, guard=guard, body=body
-    )
+    fields = {"support": support, "suffix": stub.code.suffix, "format": FORMAT, "source": label}
+    text = _TEMPLATE.format(**fields, guard=guard, body=body, checksum=ownership.UNSEALED)
+    return text.replace(f"/* {ownership.UNSEALED} */", f"/* {ownership.seal(without_records(text))} */", 1)
 
 
-def _record(entry: Entry) -> str:
-    words = [entry.name, str(entry.number), entry.origin, entry.signature, ",".join(entry.pristine)]
-    words += filter(None, ["guarded" if entry.guarded else "", entry.variant])
-    lines = [*([f"#define {entry.guard}"] if entry.guarded else []), *entry.declarations]
-    if entry.variant:
-        lines = [f"#{'ifndef' if entry.variant == 'default' else 'ifdef'} {entry.selector}", *lines, "#endif"]
-    return "\n".join(["", f"/* stub {' '.join(words)} */", *lines, ""])
+def _includes(source: Source, previous: str, stub: StubFiles, layout: Layout) -> list[str]:
+    """What a header's stub includes. Tests may reach one header in several ways, and the first stays."""
+    unit, block = source.unit, _INCLUDES.search(previous)
+    if block and (unit.is_part or unit.is_preincluded):
+        paths = [stub.header.parent / name for name in INCLUDED_NAME.findall(block[1]) if "/" in name]
+        if all(path.exists() for path in paths):
+            return [line.strip() for line in block[1].strip().splitlines()]
+    return [
+        f"#include <{name}>"
+        if (name := system_name(header, unit))
+        else f'#include "{_spelling(header, stub, layout) or header.name}"'
+        for header in source.needed_headers
+    ]
+
+
+def _unshadowing(source: Source, entries: list[Entry], previous: str) -> list[str]:
+    """A macro named like a symbol would rewrite its stub's definition. Tests still see the macro."""
+    written = {
+        symbol.spelling if isinstance(symbol, CppSymbol) else symbol.name
+        for symbol, _ in source.symbols
+        if not (isinstance(symbol, Function) and symbol.shadowed)
+    }
+    shadowed = names.macros_among(written, source.inputs) | (written & source.unit.flags.macros.keys())
+    # Another configuration may include a header that this one does not.
+    if block := _UNSHADOWING.search(previous):
+        shadowed |= set(re.findall(r"undef (\S+)", block[1])) & {*written, *(e.name for e in entries)}
+    lines = [f"#undef {name}" for name in sorted(shadowed)]
+    return ["", "#ifdef UTBOT_DEFINING", *lines, "#endif"] if lines else []
 
 
 def _copied_text(
@@ -147,7 +141,12 @@ def _copied_text(
             texts[chunk] = _relocate(_type_definition(chunk), source.folders[chunk], stub, layout)
     needed = {text for chunk, text in texts.items() if chunk in source.needed}
     # What is there already stays: another configuration, or an edited body, may need it.
-    copied = {c: text for c, text in texts.items() if text and (text in needed or f"\n{text}\n" in previous)}
+    present = ownership.canonical(without_records(previous))
+    copied = {
+        chunk: text
+        for chunk, text in texts.items()
+        if text and (text in needed or (previous and ownership.canonical(text) in present))
+    }
     return copied | _macros(source, copied, records)
 
 

@@ -2,15 +2,26 @@
 
 import ctypes
 import os
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from clang import cindex
-from clang.cindex import Cursor, CursorKind, LinkageKind, SourceLocation, TranslationUnit, Type, TypeKind
+from clang.cindex import (
+    Cursor,
+    CursorKind,
+    LinkageKind,
+    SourceLocation,
+    StorageClass,
+    TranslationUnit,
+    Type,
+    TypeKind,
+)
 
 ARRAY_TYPES = TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIABLEARRAY
 FUNCTION_TYPES = TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO
 _FUNCTION, _VARIABLE = CursorKind.FUNCTION_DECL.value, CursorKind.VAR_DECL.value
+_INCLUDE = CursorKind.INCLUSION_DIRECTIVE.value
 _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT = 6, 17
 _NEXT_SIBLING = 1
 _POINTER = ctypes.c_void_p
@@ -31,14 +42,28 @@ def candidates(unit: TranslationUnit) -> list[Cursor]:
     """Top-level variables, function definitions, and the main file's prototypes."""
     is_definition = _function("isCursorDefinition", ctypes.c_uint, Cursor)
     location = _function("getCursorLocation", SourceLocation, Cursor)
-    in_main_file = _function("Location_isFromMainFile", ctypes.c_int, SourceLocation)
+    places, main = Places(unit), _real_path(unit.spelling)
+
+    def is_candidate(cursor: Cursor) -> bool:
+        if cursor._kind_id != _FUNCTION:
+            return bool(cursor._kind_id == _VARIABLE)
+        # libclang's own test for the main file fails on a name that a macro made.
+        return bool(is_definition(cursor)) or (
+            not in_system_header(location(cursor)) and places.of(cursor)[0] == main
+        )
+
+    return _top_level(unit, is_candidate)
+
+
+def declarations_and_includes(unit: TranslationUnit) -> list[Cursor]:
+    return _top_level(unit, lambda cursor: cursor._kind_id in (_FUNCTION, _VARIABLE, _INCLUDE))
+
+
+def _top_level(unit: TranslationUnit, is_wanted: Callable[[Cursor], bool]) -> list[Cursor]:
     found = []
 
     def visit(cursor: Cursor, _parent: Cursor, _data: object) -> int:
-        kind = cursor._kind_id
-        if kind == _VARIABLE or (
-            kind == _FUNCTION and (is_definition(cursor) or in_main_file(location(cursor)))
-        ):
+        if is_wanted(cursor):
             cursor._tu = unit
             found.append(cursor)
         return _NEXT_SIBLING
@@ -60,6 +85,9 @@ class Places:
     def span(self, cursor: Cursor) -> tuple[tuple[str, int], tuple[str, int]]:
         extent = cursor.extent
         return self._at(extent.start), self._at(extent.end)
+
+    def included_by(self, directive: Cursor) -> str:
+        return self._path(_function("getIncludedFile", _POINTER, Cursor)(directive))
 
     def inclusions(self) -> list[tuple[str, str, int]]:
         """Each included file, with the file and the offset of its #include."""
@@ -98,6 +126,11 @@ def is_static(cursor: Cursor) -> bool:
 
 def is_inline(cursor: Cursor) -> bool:
     return bool(_function("Cursor_isFunctionInlined", ctypes.c_uint, Cursor)(cursor))
+
+
+def is_only_for_inlining(definition: Cursor) -> bool:
+    """GNU's `extern inline`, as in fortified wrappers. The function is still defined elsewhere."""
+    return definition.storage_class == StorageClass.EXTERN and "gnu_inline" in with_attributes(definition)
 
 
 def is_inline_namespace(cursor: Cursor) -> bool:

@@ -1,7 +1,6 @@
 """Brings a stub file up to date by changing only the definitions that must change."""
 
 import re
-import time
 from collections import defaultdict
 
 from core.errors import UnderstudyError
@@ -12,31 +11,9 @@ from core.stubs.outline import Chunk, outline, same_signature, signatures
 from core.stubs.roster import Entry, Roster
 from core.stubs.shelf import Shelf
 
-_PREAMBLE = """\
-// {stamp}
-// Please, do not change the line above
-
-#ifdef KLEE_MODE
-extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
-#endif
-{owner}
-#include "{header}"
-"""
-_GUARD = re.compile(r"#ifdef UTBOT_HAS_(\S+)$")
+_GUARD = re.compile(r"# ?ifdef UTBOT_HAS_(\S+)$")
 _EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/(?:\r?\n)?")
 _SPLIT_GUARD = re.compile(r"#endif /\* (UTBOT_HAS_\S+) \*/\s*#ifdef \1\r?\n")
-
-
-def new_stub(files: StubFiles) -> str:
-    return _PREAMBLE.format(stamp=time.time_ns(), owner=OWNER_LINE, header=files.header.name)
-
-
-def as_c89(text: str) -> str:
-    """C89 has neither // comments nor long long."""
-    text = re.sub(r"\A(\ufeff?)// (\d+)(\r?\n)// (Please[^\r\n]*)", r"\1/* \2 */\3/* \4 */", text)
-    return text.replace(
-        "\nextern void klee_make_symbolic", "\n__extension__ extern void klee_make_symbolic", 1
-    )
 
 
 def merge(text: str, files: StubFiles, before: list[Entry], roster: Roster, shelf: Shelf) -> str:

@@ -9,14 +9,17 @@ from pathlib import Path
 from core import process
 from core.errors import UnderstudyError
 from core.stubs import files
-from core.stubs.cache import Contents
-from core.stubs.commands import Unit
+from core.stubs.cache import Contents, Record
+from core.stubs.commands import Unit, including
+from core.stubs.header_records import PREINCLUDED
 
 # As nm prints them.
 STRONG, WEAK = "ABCDGRST", "VW"
 _RENAMED_MAIN = ("-Wno-missing-prototypes", "-Wno-missing-declarations", "-Wno-return-type")
 # An edited body need not be as tidy as the project's own code.
 _LENIENT = ("-Wno-error", "-Wno-unused-parameter")
+# Without these, a call to `read`, `getchar` or `printf` may become one to `__read_chk`, `getc` or `puts`.
+PLAIN_CALLS = ("-U_FORTIFY_SOURCE", "-D__NO_INLINE__", "-fno-builtin")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Job:
     flags: tuple[str, ...] = ()
     # Symbols to define under another name, so that a different definition wins.
     hidden: tuple[str, ...] = ()
+    # Symbols to define weakly.
+    weak: tuple[str, ...] = ()
 
 
 def real_job(unit: Unit, *, keep_main: bool) -> Job:
@@ -37,6 +42,12 @@ def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[
     flags = "-iquote", str(unit.source.parent), *(f"-D{selector}" for selector in selectors), *_LENIENT
     has_main = re.search(r"\bmain\s*\(", files.read(stub))
     return Job(unit, stub, flags + (_renamed_main(unit) if has_main else ()), tuple(sorted(hidden)))
+
+
+def header_job(unit: Unit, stub: Path, record: Record, hidden: Iterable[str], weak: Iterable[str]) -> Job:
+    job = stub_job(unit, stub, record.selectors, hidden)
+    flags = f"-D{PREINCLUDED}", *including(record.headers), "-Wno-unused-function", "-Wno-unused-variable"
+    return replace(job, flags=(*job.flags, *flags), weak=tuple(sorted(weak)))
 
 
 def state_job(unit: Unit, header: Path, selectors: Iterable[str]) -> Job:
@@ -84,6 +95,16 @@ class Workshop:
             found[Path(file)].add(name)
         return found
 
+    def library_symbols(self, libraries: list[Path]) -> set[str]:
+        """The names that archives and shared libraries define. A linker script defines none."""
+        names = set()
+        for library in libraries:
+            table = "-D" if ".so" in library.suffixes else "-g"
+            listing = process.run([self.nm, table, "-P", "--defined-only", library]).stdout
+            names.update(re.findall(r"(?m)^([^\s@]+)\S* [A-Zi] ", listing))
+            self.inputs.add(str(library))
+        return names
+
     def archive(self, objects: list[Path], path: Path) -> None:
         draft = path.with_suffix(".draft")
         draft.unlink(missing_ok=True)
@@ -93,12 +114,13 @@ class Workshop:
 
     def _compile(self, job: Job) -> Path:
         command = [*job.unit.flags.command, *job.flags, "-fno-lto"]
-        tag = files.digest(str(job.unit.directory), str(job.file), *command, *job.hidden)[:12]
+        tag = files.digest(str(job.unit.directory), str(job.file), *command, *job.hidden, "", *job.weak)[:12]
         output = self.folder / f"{job.file.name}-{tag}.o"
         depfile, stamp = output.with_suffix(".d"), output.with_suffix(".stamp")
 
         def state() -> str:
-            paths = [str(job.file), *(str(job.unit.directory / path) for path in _prerequisites(depfile))]
+            read = prerequisites(files.read(depfile))
+            paths = [str(job.file), *(str(job.unit.directory / path) for path in read)]
             self.inputs.update(paths)
             return self.contents.of_command(job.unit, job.unit.flags.compiler) + self.contents.of(paths)
 
@@ -111,8 +133,9 @@ class Workshop:
 
     def _run_compiler(self, job: Job, command: list[str], output: Path, tag: str) -> None:
         depfile, renames = output.with_suffix(".d"), output.with_suffix(".h")
-        if job.hidden:
-            lines = (f"#pragma redefine_extname {name} utbot_unused_{tag}_{name}\n" for name in job.hidden)
+        if job.hidden or job.weak:
+            lines = [f"#pragma redefine_extname {name} utbot_unused_{tag}_{name}\n" for name in job.hidden]
+            lines += [f"#pragma weak {name}\n" for name in job.weak]
             files.write(renames, "".join(lines))
             command[1:1] = ["-include", str(renames)]
         command += ["-MD", "-MF", str(depfile), "-MT", "object", "-c", str(job.file), "-o", str(output)]
@@ -120,8 +143,9 @@ class Workshop:
             self.warnings.append(warnings)
 
 
-def _prerequisites(depfile: Path) -> list[str]:
-    words = re.findall(r"(?:\\[ #]|[^\s])+", files.read(depfile).replace("\\\n", " "))[1:]
+def prerequisites(rule: str) -> list[str]:
+    """The files after the colon, in a rule that the compiler wrote for make."""
+    words = re.findall(r"(?:\\[ #]|[^\s])+", rule.replace("\\\n", " "))[1:]
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from core.stubs.cache import Record
+from core.stubs.commands import Unit
 from core.stubs.layout import StubFiles
 
 Status = Literal["created", "updated", "removed", "unchanged", "failed"]
@@ -15,12 +16,20 @@ class Outcome:
     source: Path
     stub: StubFiles
     status: Status
+    units: list[Unit] = field(default_factory=list)
     # By the identity of each unit.
     records: dict[str, Record] = field(default_factory=dict)
     saved: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
+    # Each edited header that was rewritten, and the copy that keeps the edit.
+    copies: dict[Path, Path] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     error: str = ""
     hint: str = ""
     # The parser did, so no other process should read this source either.
     crashed: bool = False
+
+    @property
+    def is_part(self) -> bool:
+        """Whether the stub is there only because an umbrella header includes its header."""
+        return any(unit.is_part for unit in self.units)

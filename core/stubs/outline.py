@@ -4,6 +4,7 @@ A compiler sees one configuration. This sees them all, and needs no header, so i
 """
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -107,6 +108,14 @@ class Chunk:
         else:
             match = _DECLARED.search(re.sub(OPERATOR_CALL, " ", self.head).strip())
         return match[1] if match else ""
+
+
+def chunk_at(chunks: list[Chunk], offset: int) -> Chunk | None:
+    """The top-level declaration or directive at an offset."""
+    index = bisect_right(chunks, offset, key=lambda chunk: chunk.start) - 1
+    while index >= 0 and chunks[index].nested:
+        index -= 1
+    return chunks[index] if index >= 0 else None
 
 
 def signatures(chunk: Chunk) -> list[str]:

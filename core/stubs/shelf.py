@@ -9,7 +9,8 @@ from core.stubs.outline import Chunk, outline, same_signature
 HELPERS = "(helpers)"
 _SAVED_MARK = "/* Edited stub code that a sync displaced (Understudy, format 1): {name} */\n"
 _SAVED_START = re.compile(
-    r"(?m)^/\* Edited stub code that a sync displaced \(Understudy, format 1\): (\S+) \*/\r?\n"
+    r"(?m)(?:^|(?<=\A\ufeff))/\* Edited stub code that a sync displaced "
+    r"\(Understudy, format 1\): (\S+) \*/\r?\n"
 )
 
 
@@ -25,6 +26,10 @@ class Shelf:
 
     def __post_init__(self) -> None:
         self.everything = self.text
+
+    @property
+    def is_foreign(self) -> bool:
+        return bool(self.text.strip("\ufeff \r\n")) and not _SAVED_START.search(self.text)
 
     def put(self, name: str, code: str) -> None:
         block = f"{_SAVED_MARK.format(name=name)}{code}\n\n"

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.stubs.commands import Unit
-from core.stubs.outline import Chunk
+from core.stubs.files import fingerprint
+from core.stubs.outline import Chunk, outline
 from core.stubs.symbols import CppSymbol, Function, Variable
 
 INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
@@ -31,6 +32,28 @@ class Source:
     copies: dict[Chunk, str] = field(default_factory=dict)
     # What it defines that cannot be stubbed, each with its place and the reason.
     unstubbed: list[str] = field(default_factory=list)
+    # For a header: those that were read in order to see it, and those that it cannot do without.
+    headers: tuple[Path, ...] = ()
+    needed_headers: tuple[Path, ...] = ()
+    # For an umbrella header: the included headers, which get stubs of their own.
+    parts: list[Path] = field(default_factory=list)
+
+    def name_origins(self) -> dict[Chunk, str]:
+        """Fills `origins` from the declarations and includes of a C file, and gives each one's origin."""
+        for chunk in self.chunks:
+            if chunk.directive in ("", "include"):
+                origin = fingerprint(f"{chunk.conditions}{chunk.head if chunk.is_function else chunk.code}")
+                while origin in self.origins:
+                    origin = fingerprint(origin)
+                self.origins[origin] = chunk
+        return {chunk: origin for origin, chunk in self.origins.items()}
+
+    def refuse(self, file: str, line: int, what: str, reason: str) -> None:
+        self.unstubbed.append(f"{file}:{line}: {what} has no stub: {reason}")
+
+
+def chunks_of(file: Path) -> list[Chunk]:
+    return outline(source_bytes(file)).chunks
 
 
 def source_bytes(file: Path) -> bytes:

@@ -1,18 +1,29 @@
 """The headers that every stub in a folder shares."""
 
+import re
 from pathlib import Path
 
-from core.stubs import files
-from core.stubs.layout import Layout
+from core.stubs import files, ownership
+from core.stubs.layout import Layout, StubFiles
+from core.stubs.outcome import Outcome
 
 RUNTIME = Path(__file__).parent / "runtime"
+_MARK = re.compile(r"Each[\s*/]+sync[\s*/]+rewrites[\s*/]+this[\s*/]+file")
 
 
-def stale_support(layout: Layout) -> dict[Path, str]:
-    """The files to write. Line ends that git changed do not count."""
-    wanted = {layout.stubs / path.name: files.read(path) for path in sorted(RUNTIME.iterdir())}
-    return {
-        path: text
-        for path, text in wanted.items()
-        if files.read(path).lstrip("\ufeff").split() != text.split()
-    }
+def sync_support(layout: Layout, check: bool) -> list[Outcome]:
+    """Gives an outcome for each file that was out of date."""
+    outcomes = []
+    for template in sorted(RUNTIME.iterdir()):
+        path = layout.stubs / template.name
+        old, new = files.read(path), ownership.sealed(files.read(template))
+        if old and not _MARK.search(old):
+            raise ownership.foreign_file(path)
+        if ownership.canonical(old) != ownership.canonical(new):
+            outcome = Outcome(path, StubFiles(path), "updated")
+            if not check:
+                if ownership.is_edited(old, new):
+                    outcome.copies[path] = files.save_copy(path)
+                files.write(path, new)
+            outcomes.append(outcome)
+    return outcomes

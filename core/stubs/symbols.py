@@ -49,8 +49,10 @@ class CppSymbol:
     signature: str
     definitions: dict[str, str]
     declarations: list[str]
-    # The linker's name.
-    label: str = ""
+    # Its own name in C++, with no scope.
+    spelling: str = ""
+    # For messages: its file, its line and its full name.
+    place: tuple[str, int, str] = ("", 0, "")
 
 
 @dataclass(frozen=True, kw_only=True)

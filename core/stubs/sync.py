@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import replace
+from pathlib import Path
 
 from core.errors import UnderstudyError
 from core.process import usable_cores
@@ -11,7 +13,7 @@ from core.stubs.cache import Contents, load_records
 from core.stubs.commands import Unit
 from core.stubs.layout import GENERATED, Layout, StubFiles
 from core.stubs.outcome import Outcome
-from core.stubs.support import stale_support
+from core.stubs.support import sync_support
 
 # Takes the number of stale stubs; gives a context whose value takes how many are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
@@ -27,62 +29,96 @@ def sync(
     *,
     check: bool = False,
     prune: bool = False,
+    excluded: Callable[[Path], bool] = lambda _source: False,
     jobs: int | None = None,
     progress: Progress = _silent,
 ) -> list[Outcome]:
     """With `check`, nothing is written. With `prune`, the stubs of deleted sources go."""
-    groups: dict[StubFiles, dict[str, Unit]] = defaultdict(dict)
-    for unit in units:
-        groups[layout.files_of(unit.source)][unit.identity + str(unit.source)] = unit
     with ExitStack() as stack:
         if not check:
             stack.enter_context(files.locked(layout.cache))
-            files.write(layout.cache / ".gitignore", "*\n")
-        contents, outcomes, stale = Contents(), [], []
-        for stub, (first, *others) in ((stub, group.values()) for stub, group in groups.items()):
-            if clash := next((unit for unit in others if unit.source != first.source), None):
-                raise UnderstudyError(
-                    f"{first.source} and {clash.source} would share the stub {stub.code}", "Rename one."
-                )
-            if outcome := _if_fresh([first, *others], stub, layout, contents):
-                outcomes.append(outcome)
-            else:
-                stale.append([first, *others])
-        if stale:
-            from core.stubs.update import update_all
+            if not (ignore := layout.cache / ".gitignore").exists():
+                files.write(ignore, "*\n")
+        support = sync_support(layout, check)
 
-            with progress(len(stale)) as advance:
-                jobs = min(usable_cores() if jobs is None else jobs, len(stale))
-                for done, outcome in enumerate(update_all(stale, layout, check, jobs), 1):
-                    outcomes.append(outcome)
-                    advance(done)
-        for path, text in stale_support(layout).items():
-            if not check:
-                files.write(path, text)
-            elif all(outcome.status == "unchanged" for outcome in outcomes):
-                outcomes.append(Outcome(path, StubFiles(path), "updated"))
+        def sync_all(listed: Iterable[Unit]) -> list[Outcome]:
+            return _sync_stubs((u for u in listed if not excluded(u.source)), layout, check, jobs, progress)
+
+        outcomes = sync_all(units)
+        for part in sync_all(_parts_of(outcomes)):
+            if part.status == "failed":
+                # Nobody asked for it by name, and a test may never need it.
+                outcomes[0].warnings.append(f"{part.source} has no stub: {part.error}")
+            else:
+                outcomes.append(part)
+        # The shared headers are worth a mention only if they held an edit, or are all that is stale.
+        alone = check and all(outcome.status == "unchanged" for outcome in outcomes)
+        outcomes += [outcome for outcome in support if alone or outcome.copies]
         if prune:
-            outcomes += _retire_orphans(layout, set(groups), check)
+            outcomes += _retire_orphans(layout, {outcome.stub for outcome in outcomes}, excluded, check)
     return sorted(outcomes, key=lambda outcome: str(outcome.stub.code))
+
+
+def _sync_stubs(
+    units: Iterable[Unit], layout: Layout, check: bool, jobs: int | None, progress: Progress
+) -> list[Outcome]:
+    groups: dict[StubFiles, dict[str, Unit]] = defaultdict(dict)
+    for unit in units:
+        groups[layout.files_of(unit.source)].setdefault(unit.identity + str(unit.source), unit)
+    contents, outcomes, stale = Contents(), [], []
+    for stub, (first, *others) in ((stub, group.values()) for stub, group in groups.items()):
+        if clash := next((unit for unit in others if unit.source != first.source), None):
+            raise UnderstudyError(
+                f"{first.source} and {clash.source} would share the stub {stub.code}", "Rename one."
+            )
+        if outcome := _if_fresh([first, *others], stub, layout, contents):
+            outcomes.append(outcome)
+        else:
+            stale.append([first, *others])
+    if stale:
+        from core.stubs.update import update_all
+
+        with progress(len(stale)) as advance:
+            jobs = min(usable_cores() if jobs is None else jobs, len(stale))
+            for done, outcome in enumerate(update_all(stale, layout, check, jobs), 1):
+                outcomes.append(outcome)
+                advance(done)
+    return outcomes
+
+
+def _parts_of(outcomes: list[Outcome]) -> Iterator[Unit]:
+    """The headers that umbrella headers include. Each is read through the first umbrella that has it."""
+    headers = [
+        (unit, each.records[unit.identity]) for each in outcomes for unit in each.units if unit.is_header
+    ]
+    named = {(unit.identity, unit.source) for unit, _ in headers}
+    for unit, record in sorted(headers, key=lambda pair: len(pair[0].read_after)):
+        for part in map(Path, record.parts):
+            if (unit.identity, part) not in named:
+                yield replace(unit, source=part, read_after=tuple(map(Path, record.headers)), is_part=True)
 
 
 def _if_fresh(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents) -> Outcome | None:
     records = load_records(layout, stub)
     written = contents.of([str(stub.code), str(stub.header)])
     if all(u.identity in records and records[u.identity].is_fresh(u, written, contents) for u in units):
-        return Outcome(units[0].source, stub, "unchanged", {u.identity: records[u.identity] for u in units})
+        own = {unit.identity: records[unit.identity] for unit in units}
+        return Outcome(units[0].source, stub, "unchanged", units, own)
     return None
 
 
-def _retire_orphans(layout: Layout, live: set[StubFiles], check: bool) -> Iterator[Outcome]:
+def _retire_orphans(
+    layout: Layout, live: set[StubFiles], excluded: Callable[[Path], bool], check: bool
+) -> Iterator[Outcome]:
     for stub in map(StubFiles, sorted([*layout.stubs.rglob("*_stub.c"), *layout.stubs.rglob("*_stub.cpp")])):
         if stub in live:
             continue
-        from core.stubs.header import recorded_source
+        from core.stubs.header_records import recorded_source
         from core.stubs.update import retire_stub
 
         label = recorded_source(files.read(stub.header))
         source = layout.root / label
         # A generated or outside source may exist only in another configuration, or on another machine.
-        if label and not label.startswith((f"{GENERATED}/", "../")) and not source.exists():
+        is_local = label and not label.startswith((f"{GENERATED}/", "../"))
+        if is_local and not source.exists() and not excluded(source):
             yield retire_stub(source, stub, check)

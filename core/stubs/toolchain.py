@@ -49,6 +49,8 @@ class Toolchain:
     arguments: tuple[str, ...]
     predefined: str
     installed: bool = True
+    # Where the compiler looks for <headers> without being told to.
+    folders: tuple[Path, ...] = ()
 
 
 def toolchain_of(unit: Unit) -> Toolchain:
@@ -57,6 +59,20 @@ def toolchain_of(unit: Unit) -> Toolchain:
     # Only a flag that holds a path can depend on the folder; without one, every folder shares an answer.
     has_path = any("/" in flag or "specs" in flag or not flag.startswith("-") for flag in relevant)
     return _ask(flags.compiler, relevant, unit.language, unit.directory if has_path else None)
+
+
+def system_name(header: Path, unit: Unit) -> str:
+    """What stands between < and > for a header in the compiler's own folders, or else nothing."""
+    holders = [folder for folder in toolchain_of(unit).folders if header.is_relative_to(folder)]
+    return header.relative_to(max(holders)).as_posix() if holders else ""
+
+
+def syntax_errors(unit: Unit, arguments: list[str]) -> str:
+    """What the unit's own compiler objects to, given these further flags and input."""
+    command = [word for word in unit.flags.command if "coverage" not in word.split("-")]
+    command += ["-w", "-fsyntax-only", "-fdiagnostics-color=never", "-x", unit.language, *arguments]
+    verdict = process.run(command, cwd=unit.directory, env={**os.environ, "LC_ALL": "C"})
+    return (verdict.output or verdict.log) if verdict.returncode else ""
 
 
 @cache
@@ -94,10 +110,11 @@ def _ask(compiler: str, flags: tuple[str, ...], dialect: str, directory: Path | 
             not any("-std=" in flag for flag in language)
         )
         arguments += ["-fsized-deallocation"] * ("__cpp_sized_deallocation" in macros)
-    for folder in folders[1].splitlines():
-        arguments += ["-isystem", folder.strip().removesuffix(" (framework directory)")]
+    searched = [line.strip().removesuffix(" (framework directory)") for line in folders[1].splitlines()]
+    arguments += [word for folder in searched for word in ("-isystem", folder)]
     gcc_dialect = _GCC_DIALECT + _GCC_ATOMICS * (dialect == "c")
-    return Toolchain(tuple(arguments), answer.stdout + ("" if "__clang__" in macros else gcc_dialect))
+    predefined = answer.stdout + ("" if "__clang__" in macros else gcc_dialect)
+    return Toolchain(tuple(arguments), predefined, folders=tuple(Path(each).resolve() for each in searched))
 
 
 def _absent_cross_compiler(compiler: str, flags: list[str]) -> Toolchain:
@@ -109,4 +126,4 @@ def _absent_cross_compiler(compiler: str, flags: list[str]) -> Toolchain:
         )
     builtin = process.run(["cc", "-print-file-name=include"]).stdout.strip()
     arguments = f"--target={triple}", "-ffreestanding", "-nostdinc", "-isystem", builtin, *flags
-    return Toolchain(arguments, "", installed=False)
+    return Toolchain(arguments, "", installed=False, folders=(Path(builtin).resolve(),))

@@ -1,6 +1,5 @@
 """Syncs a stub with every unit of its source."""
 
-import re
 from collections.abc import Iterator
 from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
@@ -8,17 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.errors import UnderstudyError
-from core.stubs import files, frontend
+from core.stubs import files, frontend, header_records, ownership, preamble
 from core.stubs.c_source import read_c_source
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
 from core.stubs.commands import Unit
 from core.stubs.cpp_source import read_cpp_source
-from core.stubs.header import normalised, read_entries, render_header
+from core.stubs.cpp_trial import drop_uncompilable
+from core.stubs.declared import read_header
+from core.stubs.header import render_header
+from core.stubs.header_records import is_stub_header, read_entries
 from core.stubs.layout import Layout, StubFiles
-from core.stubs.merge import as_c89, merge, new_stub
+from core.stubs.merge import merge
 from core.stubs.outcome import Outcome
 from core.stubs.roster import Roster, claims_of, update_roster
 from core.stubs.shelf import HELPERS, Shelf
+from core.stubs.source import Source
 from core.stubs.toolchain import toolchain_of
 from core.stubs.workers import forked
 
@@ -64,10 +67,19 @@ def _update_stub(
         return Outcome(units[0].source, stub, "failed", error=str(error), hint=getattr(error, "hint", ""))
 
 
+def _read(unit: Unit) -> Source:
+    if unit.is_header:
+        return read_header(unit)
+    return read_cpp_source(unit) if unit.is_cpp else read_c_source(unit)
+
+
 def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents, check: bool) -> Outcome:
     # Taken before the parse, so that a change during it shows next time.
     contents.of([str(units[0].source)])
-    sources = [(read_cpp_source if unit.is_cpp else read_c_source)(unit) for unit in units]
+    old_code, old_header = _read_own(stub)
+    sources = [_read(unit) for unit in units]
+    for source in sources if stub.is_cpp else ():
+        drop_uncompilable(source, layout, old_code, read_entries(old_header, stub.header))
     records = {
         identity: record
         for identity, record in load_records(layout, stub).items()
@@ -77,10 +89,9 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     claims = {key: set(record.claims) for key, record in records.items() if record.has_same_inputs(contents)}
     claims |= {source.unit.identity: claims_of(source) for source in sources}
 
-    old_code, old_header = files.read(stub.code), files.read(stub.header)
     shelf = Shelf(files.read(stub.saved))
-    code = old_code or shelf.take_helpers() or new_stub(stub)
-    header = normal_header = normalised(old_header)
+    code = old_code or shelf.take_helpers() or preamble.new_stub(stub)
+    header = old_header
     rosters = {}
     # A second pass lets each unit see the variants that the others added.
     for source in sources * min(len(sources), 2):
@@ -89,17 +100,13 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         own = set(records[identity].claims) if identity in records else set()
         others = {claim for key, held in claims.items() if key != identity for claim in held}
         roster = rosters[identity] = update_roster(source, before, own, others)
-        code = merge(
-            as_c89(code) if source.unit.flags.is_c89 and not stub.is_cpp else code,
-            stub,
-            before,
-            roster,
-            shelf,
-        )
-        header = normalised(render_header(source, roster.entries, header, layout))
-    header = old_header if header == normal_header else header
+        code = preamble.updated(code, stub, c89=source.unit.flags.is_c89 and not stub.is_cpp)
+        code = merge(code, stub, before, roster, shelf)
+        header = render_header(source, roster.entries, header, layout)
+    if header != old_header and ownership.canonical(header) == ownership.canonical(old_header):
+        header = old_header
 
-    outcome = Outcome(units[0].source, stub, "unchanged", saved=shelf.saved, restored=shelf.restored)
+    outcome = Outcome(units[0].source, stub, "unchanged", units, saved=shelf.saved, restored=shelf.restored)
     if (code, header) != (old_code, old_header):
         outcome.status = "updated" if old_code else "created"
     outcome.warnings = [
@@ -107,9 +114,8 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         for unit in units
         if not toolchain_of(unit).installed
     ]
-    if check:
-        return outcome
-    _write(stub, old_code, code, header, shelf)
+    if not check:
+        _write(outcome, (old_code, old_header), (code, header), shelf)
     written = Contents().of([str(stub.code), str(stub.header)])
     for source in sources:
         unit, roster = source.unit, rosters[source.unit.identity]
@@ -124,36 +130,54 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
             claims=[entry.claim for entry, _ in roster.current],
             selectors=roster.selectors,
             unstubbed=source.unstubbed,
+            headers=list(map(str, source.headers)),
+            parts=list(map(str, source.parts)),
         )
-    store_records(layout, stub, records)
+    if not check:
+        store_records(layout, stub, records)
     outcome.records = {identity: records[identity] for identity in identities}
     return outcome
 
 
 def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
     """Remove the stub of a source that is gone, keeping whatever a person wrote."""
-    old_code, shelf = files.read(stub.code), Shelf(files.read(stub.saved))
+    shelf = Shelf(files.read(stub.saved))
+    outcome = Outcome(source, stub, "removed", saved=shelf.saved)
     try:
-        before = read_entries(normalised(files.read(stub.header)), stub.header)
-        rest = merge(old_code, stub, before, Roster(), shelf)
+        code, header = _read_own(stub)
+        rest = merge(code, stub, read_entries(header, stub.header), Roster(), shelf)
+        if not preamble.is_only_preamble(rest, stub):
+            shelf.put(HELPERS, rest)
+        if not check:
+            _write(outcome, (code, header), ("", ""), shelf)
     except UnderstudyError as error:
         return Outcome(source, stub, "failed", error=str(error), hint=error.hint)
-    if _without_stamp(rest) != _without_stamp(new_stub(stub)):
-        shelf.put(HELPERS, rest)
-    if not check:
-        _write(stub, old_code, "", "", shelf)
-    return Outcome(source, stub, "removed", saved=shelf.saved)
+    return outcome
 
 
-def _without_stamp(text: str) -> list[str]:
-    return re.sub(r"\d+", "", as_c89(text), count=1).split()
+def _read_own(stub: StubFiles) -> tuple[str, str]:
+    """The stub's code and header, unless a person's own file stands in the place of either."""
+    code, header = files.read(stub.code), files.read(stub.header)
+    if header and not is_stub_header(header):
+        raise ownership.foreign_file(stub.header)
+    if code and not header and not preamble.has_preamble(code):
+        raise ownership.foreign_file(stub.code)
+    return code, header
 
 
-def _write(stub: StubFiles, old_code: str, code: str, header: str, shelf: Shelf) -> None:
-    if files.read(stub.code) != old_code:
+def _write(outcome: Outcome, old: tuple[str, str], new: tuple[str, str], shelf: Shelf) -> None:
+    """`old` and `new` each hold the code and the header."""
+    stub, (_, old_header), (code, header) = outcome.stub, old, new
+    if _read_own(stub) != old:
         raise UnderstudyError(f"{stub.code} changed during the sync", "It was left as it is. Sync again.")
+    if shelf.saved and Shelf(files.read(stub.saved)).is_foreign:
+        raise ownership.foreign_file(stub.saved)
     # In this order, every edit is in some file at whichever point we are killed.
-    files.write(stub.saved, shelf.everything)
+    if header != old_header and header_records.is_edited(old_header, header):
+        outcome.copies[stub.header] = files.save_copy(stub.header)
+    if shelf.saved:
+        files.write(stub.saved, shelf.everything)
     files.write(stub.code, code)
     files.write(stub.header, header)
-    files.write(stub.saved, shelf.text)
+    if shelf.restored:
+        files.write(stub.saved, shelf.text)

@@ -5,7 +5,8 @@ from pathlib import Path
 from core.process import usable_cores
 from core.stubs import files
 from core.stubs.objects import Job
-from core.testgen import bridge, testfile
+from core.testgen import bridge
+from core.testgen.origin import origin_of
 from core.testgen.reading import read_source
 from core.testgen.subject import describe
 from integrations.stubs.cmake_step import write_stamp
@@ -14,7 +15,7 @@ from integrations.stubs.project import Project
 
 
 def build_bridge(test: Path, project: Project, folder: Path) -> None:
-    origin = testfile.origin_of(test)
+    origin = origin_of(test)
     labelled = (unit.source for unit in project.units if project.layout.label(unit.source) == origin.label)
     unit = unit_of(next(labelled, project.layout.root / origin.label), project)
     libraries = Libraries.synced(project, use_stubs=origin.use_stubs, jobs=usable_cores())

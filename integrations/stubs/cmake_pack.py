@@ -1,11 +1,25 @@
 """Arranges a test's objects so that the linker picks the definitions that a real link would."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from core import process
 from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.commands import Unit
-from core.stubs.objects import STRONG, WEAK, Job, Workshop, real_job, state_job, stub_job
+from core.stubs.names import in_c_library
+from core.stubs.objects import (
+    PLAIN_CALLS,
+    STRONG,
+    WEAK,
+    Job,
+    Workshop,
+    header_job,
+    real_job,
+    state_job,
+    stub_job,
+)
 from core.stubs.outcome import Outcome
 from core.stubs.recording import STATE_PREFIX
 from core.stubs.render import owned_names
@@ -14,51 +28,106 @@ from integrations.stubs.cmake_plan import Cast
 
 def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, *, use_stubs: bool) -> None:
     """Writes always.o, which the test links whole, and libstubs.a, from which it takes what it needs."""
-    forced, real = workshop.compile([real_job(cast.probe, keep_main=True)]), []
-    for target, units in cast.real.items():
-        objects = workshop.compile([real_job(unit, keep_main=target.named_as == "KEEP") for unit in units])
-        if target in cast.forced:
-            forced += objects
-        else:
-            real += [workshop.merge(objects, cast.probe)] if target.is_whole and len(objects) > 1 else objects
-    synced = {outcome.source: outcome for outcome in outcomes}
-    real_symbols = _names(workshop.symbols(forced + real, STRONG))
+    _Packer(cast, outcomes, workshop, use_stubs).pack(folder)
 
-    def job(unit: Unit, stub_symbols: set[str]) -> Job:
-        """Real code wins over a source's stub, and that over a header's."""
-        outcome = synced[unit.source]
-        record = outcome.records[unit.identity]
-        if unit.is_cpp and not use_stubs:
-            return state_job(unit, outcome.stub.header, record.selectors)
-        if unit.is_cpp:
-            return stub_job(unit, outcome.stub.code, record.selectors, ())
-        hidden = {name for name in record.names if name in real_symbols or not use_stubs}
-        for name in record.names:
-            hidden |= stub_symbols.intersection([*owned_names(name), f"{STATE_PREFIX}{name}"])
-        return stub_job(unit, outcome.stub.code, record.selectors, hidden - {"main"})
 
-    stubs = workshop.compile([job(unit, set()) for unit in cast.stubbed])
-    defined = workshop.symbols(stubs, STRONG)
-    for index, unit in enumerate(cast.stubbed):
-        own = {name for name in defined[stubs[index]] if not name.startswith(("utbot_", "__odr_asan"))}
-        if unit.is_cpp and own & real_symbols:
-            _refuse_overlap(unit, own, real_symbols)
-            outcome = synced[unit.source]
-            selectors = outcome.records[unit.identity].selectors
-            stubs[index] = workshop.compile([state_job(unit, outcome.stub.header, selectors)])[0]
-    certain = [stub for stub, unit in zip(stubs, cast.stubbed, strict=True) if unit in cast.always_linked]
-    for header in cast.headers:
-        stubs += workshop.compile([job(header, _names(workshop.symbols(stubs, STRONG + WEAK)))])
+class _Packer:
+    def __init__(self, cast: Cast, outcomes: list[Outcome], workshop: Workshop, use_stubs: bool) -> None:
+        self.cast, self.workshop, self.use_stubs = cast, workshop, use_stubs
+        self.synced = {outcome.source: outcome for outcome in outcomes}
+        self.forced, self.real = self._compile_real()
+        self.real_symbols = self._symbols(self.forced + self.real, STRONG)
+        self.weak_defaults = self._symbols(self.forced + self.real, WEAK)
 
-    # A linker does not search an archive for a symbol that it has a weak default for.
-    defaults = _names(workshop.symbols(forced + real, WEAK))
-    forced += [stub for stub, names in workshop.symbols(certain, STRONG).items() if names & defaults]
-    # It takes the first member that defines a symbol, so stubs with weak defaults go last.
-    weak = workshop.symbols(stubs, WEAK)
-    stubs.sort(key=lambda stub: any(not name.startswith(("utbot_", "_Z", "DW.")) for name in weak[stub]))
-    members, taken = dict.fromkeys(real + stubs), set(forced)
-    files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
-    workshop.archive([member for member in members if member not in taken], folder / "libstubs.a")
+    def pack(self, folder: Path) -> None:
+        cast, workshop = self.cast, self.workshop
+        stubs = self._source_stubs()
+        certain = [stub for stub, unit in zip(stubs, cast.stubbed, strict=True) if unit in cast.always_linked]
+        stubs += self._header_stubs(self._symbols(stubs, STRONG + WEAK), folder)
+        # A linker does not search an archive for a symbol that it has a weak default for.
+        overriding = [
+            s for s, names in workshop.symbols(certain, STRONG).items() if names & self.weak_defaults
+        ]
+        forced = self.forced + overriding
+        # It takes the first member that defines a symbol, so stubs with weak defaults go last.
+        weak = workshop.symbols(stubs, WEAK)
+        stubs.sort(key=lambda stub: any(not name.startswith(("utbot_", "_Z", "DW.")) for name in weak[stub]))
+        members, taken = dict.fromkeys(self.real + stubs), set(forced)
+        files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
+        workshop.archive([member for member in members if member not in taken], folder / "libstubs.a")
+
+    def _compile_real(self) -> tuple[list[Path], list[Path]]:
+        """The objects that are linked in any case, and those that are linked if they are needed."""
+        cast, workshop = self.cast, self.workshop
+        records = (record for outcome in self.synced.values() for record in outcome.records.values())
+        stubs_libc = self.use_stubs and any(in_c_library(name) for each in records for name in each.names)
+        flags = PLAIN_CALLS if stubs_libc else ()
+        forced, real = workshop.compile([real_job(cast.probe, keep_main=True)]), list[Path]()
+        for target, units in cast.real.items():
+            jobs = [real_job(unit, keep_main=target.named_as == "KEEP") for unit in units]
+            objects = workshop.compile([replace(job, flags=(*job.flags, *flags)) for job in jobs])
+            if target in cast.forced:
+                forced += objects
+            elif target.is_whole and len(objects) > 1:
+                real.append(workshop.merge(objects, cast.probe))
+            else:
+                real += objects
+        return forced, real
+
+    def _source_stubs(self) -> list[Path]:
+        stubs = self.workshop.compile([self._source_job(unit) for unit in self.cast.stubbed])
+        defined = self.workshop.symbols(stubs, STRONG)
+        for index, unit in enumerate(self.cast.stubbed):
+            own = {name for name in defined[stubs[index]] if not name.startswith(("utbot_", "__odr_asan"))}
+            if unit.is_cpp and own & self.real_symbols:
+                _refuse_overlap(unit, own, self.real_symbols)
+                stubs[index] = self.workshop.compile([self._source_job(unit, only_state=True)])[0]
+        return stubs
+
+    def _source_job(self, unit: Unit, *, only_state: bool = False) -> Job:
+        stub, record = self.synced[unit.source].stub, self.synced[unit.source].records[unit.identity]
+        if unit.is_cpp and (only_state or not self.use_stubs):
+            return state_job(unit, stub.header, record.selectors)
+        hidden = () if unit.is_cpp else self._yielding(record.names, self.real_symbols)
+        return stub_job(unit, stub.code, record.selectors, hidden)
+
+    def _header_stubs(self, stubbed: set[str], folder: Path) -> list[Path]:
+        """Real code wins, then a source's stub, then a named header's, then that of an umbrella's part."""
+        named = [self.synced[unit.source] for unit in self.cast.headers]
+        parts = [outcome for outcome in self.synced.values() if outcome.is_part]
+        # Nobody asked for a part by name, so it replaces nothing that the test can link.
+        outside = _outside_libraries(folder, self.cast.probe) if parts else []
+        linkable = self.weak_defaults | self.workshop.library_symbols(outside)
+        objects: list[Path] = []
+        for outcome in named + parts:
+            unit = outcome.units[0]
+            record = outcome.records[unit.identity]
+            hidden = self._yielding(record.names, self.real_symbols | (linkable if unit.is_part else set()))
+            for name in record.names:
+                hidden |= stubbed.intersection([*owned_names(name), f"{STATE_PREFIX}{name}"])
+            # The test may define some of them itself. A sanitizer's own weak `read` would beat a weak stub.
+            weak = {name for name in record.names if not in_c_library(name)} - hidden - self.weak_defaults
+            objects += self.workshop.compile([header_job(unit, outcome.stub.code, record, hidden, weak)])
+            stubbed = stubbed | self._symbols(objects[-1:], STRONG + WEAK)
+        return objects
+
+    def _yielding(self, names: Iterable[str], real: set[str]) -> set[str]:
+        return {name for name in names if name in real or not self.use_stubs} - {"main"}
+
+    def _symbols(self, objects: list[Path], kinds: str) -> set[str]:
+        return set[str]().union(*self.workshop.symbols(objects, kinds).values())
+
+
+def _outside_libraries(folder: Path, probe: Unit) -> list[Path]:
+    """The files of what the test links for real: frameworks, imported targets, paths and `-l` names."""
+    links, _, searched = files.read(folder / "outside.txt").partition("\n")
+    found = []
+    for item in dict.fromkeys(filter(None, links.split(";"))):
+        names = [item] if "/" in item else [f"lib{item.removeprefix('-l')}{end}" for end in (".so", ".a")]
+        for name in names:
+            own = process.run([probe.flags.compiler, f"-print-file-name={name}"]).stdout.strip()
+            found += [*(Path(place, name) for place in searched.split(";") if place), Path(own)]
+    return [path for path in dict.fromkeys(found) if path.is_absolute() and path.is_file()]
 
 
 def _refuse_overlap(unit: Unit, own: set[str], real: set[str]) -> None:
@@ -68,7 +137,3 @@ def _refuse_overlap(unit: Unit, own: set[str], real: set[str]) -> None:
             f"{unit.source} and the real code of this test both define {min(own & real)}",
             "Name that source in UNDER_TEST, or move the shared definition to a source of its own.",
         )
-
-
-def _names(symbols: dict[Path, set[str]]) -> set[str]:
-    return set().union(*symbols.values())

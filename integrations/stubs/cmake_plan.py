@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.grouping import grouped
 from core.stubs import files
 from core.stubs.commands import Unit, read_database
-from integrations.stubs.project import without_unity
-
-_OBJECT_FOLDER = re.compile(r"CMakeFiles/([^/]+)\.dir/([^/]+)")
+from core.stubs.layout import Layout
+from integrations.stubs.cmake_headers import header_units
+from integrations.stubs.project import OBJECT_FOLDER, target_of, without_unity
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,10 @@ class Plan:
     def use_stubs(self) -> bool:
         return self.settings["use_stubs"] == "1"
 
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.path("root"), self.path("stubs"), self.path("build"))
+
     def path(self, name: str) -> Path:
         return Path(self.settings[name]).resolve()
 
@@ -49,6 +53,8 @@ class Plan:
 @dataclass
 class Cast:
     probe: Unit
+    # The test program's own sources.
+    test: list[Unit]
     real: dict[Target, list[Unit]] = field(default_factory=lambda: defaultdict(list))
     # The real targets that are linked even if nothing refers to them, such as self-registering tests.
     forced: set[Target] = field(default_factory=set)
@@ -56,6 +62,8 @@ class Cast:
     # The stubbed sources that a real link would take whether or not anything calls them.
     always_linked: set[Unit] = field(default_factory=set)
     headers: list[Unit] = field(default_factory=list)
+    # Sources of stubbed libraries that are neither C nor C++.
+    passed_over: list[Unit] = field(default_factory=list)
 
 
 def _items(value: str) -> list[str]:
@@ -97,25 +105,29 @@ def _linked(plan: Plan) -> dict[str, Target]:
     return linked
 
 
-def _units_by_target(plan: Plan) -> dict[str, list[Unit]]:
+def _units_by_target(plan: Plan, database: list[Unit] | None) -> dict[str, list[Unit]]:
     """Only the test's own targets: every test reads the database, which holds the whole project."""
     names = {*plan.targets, plan.settings["test"]}
 
-    def target_of(output: str) -> str:
-        folder = _OBJECT_FOLDER.search(output)
-        return folder[1] if folder and plan.settings["configuration"] in ("", folder[2]) else ""
+    def is_wanted(output: str) -> bool:
+        folder = OBJECT_FOLDER.search(output)
+        return bool(folder and folder[1] in names and plan.settings["configuration"] in ("", folder[2]))
 
-    units = read_database(plan.path("build") / "compile_commands.json", lambda out: target_of(out) in names)
-    return defaultdict(list, grouped(without_unity(units), lambda unit: target_of(unit.output)))
+    if database is None:
+        database = without_unity(read_database(plan.path("build") / "compile_commands.json", is_wanted))
+    return defaultdict(list, grouped((unit for unit in database if is_wanted(unit.output)), target_of))
 
 
-def cast_of(plan: Plan) -> Cast:
-    units, linked, test = _units_by_target(plan), _linked(plan), plan.targets[plan.settings["probe"]]
+def cast_of(plan: Plan, database: list[Unit] | None = None) -> Cast:
+    units, linked = _units_by_target(plan, database), _linked(plan)
+    test = plan.targets[plan.settings["probe"]]
     under_test = set(plan.paths("sources"))
     lenders = {source: linked[name] for name in linked for source in plan.targets[name].interface_sources}
     compiled = {unit.source for unit in units[plan.settings["test"]]}
-    cast = Cast(next(unit for unit in units[test.name] if unit.source == plan.path("probe_source")))
-    cast.headers = [replace(cast.probe, source=header) for header in plan.paths("headers")]
+    probe = next(unit for unit in units[test.name] if unit.source == plan.path("probe_source"))
+    cast = Cast(probe, units[plan.settings["test"]])
+    tested = [unit for unit in cast.test if unit.source in under_test]
+    kept: list[Unit] = []
     for name in linked:
         for unit in units[name]:
             if unit is cast.probe or unit.source in compiled:
@@ -129,8 +141,13 @@ def cast_of(plan: Plan) -> Cast:
                 loose = target.type == "OBJECT_LIBRARY" and name in test.links + test.embedded
                 if loose or name == test.name or target is test or target.type == "WHOLE_ARCHIVE":
                     cast.forced.add(target)
-            if replaced and (unit.source.suffix == ".c" or unit.is_cpp):
+            if not unit.is_stubbable:
+                cast.passed_over += [unit] if replaced and plan.use_stubs else []
+            elif not replaced:
+                (kept if target.named_as == "KEEP" else tested).append(unit)
+            else:
                 cast.stubbed.append(unit)
                 if target.is_whole:
                     cast.always_linked.add(unit)
+    cast.headers = list(header_units(list(dict.fromkeys(plan.paths("headers"))), [tested, kept], probe))
     return cast

@@ -34,24 +34,21 @@ def sync(
     compiler: Annotated[
         str, typer.Option(envvar="CC", help="The compiler, when there is no database.")
     ] = "cc",
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Leave out these files or folders, from the root. Repeatable."),
+    ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; exit with 1 if a stub is stale.")
+        bool, typer.Option("--check", help="Write nothing; exit with 1 if a stub in use is stale.")
     ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Write or update the stubs of C and C++ sources. Edits are kept."""
-    from core.stubs.sync import sync as sync_stubs
-    from integrations.stubs import project, report
+    from integrations.stubs import project, syncing
 
     found = project.find(arguments or [], build, root, stubs_dir, compiler)
-    outcomes = sync_stubs(
-        found.units, found.layout, check=check, prune=found.is_whole, jobs=jobs, progress=report.progress
-    )
-    report.changes(outcomes, check=check)
-    report.selectors(outcomes)
-    report.summary(outcomes, found, check=check)
-    report.stop_on_failure(outcomes)
-    if check and any(outcome.status != "unchanged" for outcome in outcomes):
+    request = syncing.Request(check, exclude or [], only_folder=stubs_dir is not None, jobs=jobs)
+    if not syncing.sync_project(found, request) and check:
         raise typer.Exit(1)
 
 

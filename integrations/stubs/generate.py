@@ -6,10 +6,12 @@ from pathlib import Path
 
 from core import process
 from core.errors import UnderstudyError, unknown_name
+from core.stubs import files
 from core.stubs.commands import Unit
 from core.testgen import testfile
 from core.testgen.builds import check_host
 from core.testgen.generation import Findings, generate, prepare
+from core.testgen.origin import Origin, origin_of
 from core.testgen.reading import function_names, read_source
 from core.testgen.solver_process import Limits, load_angr, require_angr
 from core.testgen.verification import Bench
@@ -58,7 +60,7 @@ def write_tests(project: Project, request: Request) -> None:
     for bench in benches:
         findings = [each for each, (owner, _) in zip(found, work, strict=True) if owner is bench]
         if findings:
-            origin = testfile.Origin(project.layout.label(bench.source), request.use_stubs)
+            origin = Origin(project.layout.label(bench.source), request.use_stubs)
             _write(paths[bench.source], origin, bench, findings, request)
             reports.append((paths[bench.source], bench, findings))
     generate_report.show(reports)
@@ -90,7 +92,7 @@ def _refuse_to_lose(path: Path, request: Request) -> None:
                 f"{shown(path)} was written or edited by a person",
                 "Rename it to keep it in the build, or pass --force, which saves a copy beside it.",
             )
-    elif request.functions and path.exists() and testfile.origin_of(path).use_stubs != request.use_stubs:
+    elif request.functions and path.exists() and origin_of(path).use_stubs != request.use_stubs:
         mode = "without" if request.use_stubs else "with"
         raise UnderstudyError(
             f"the other tests in {shown(path)} were generated {mode} stubs",
@@ -98,14 +100,12 @@ def _refuse_to_lose(path: Path, request: Request) -> None:
         )
 
 
-def _write(
-    path: Path, origin: testfile.Origin, bench: Bench, findings: list[Findings], request: Request
-) -> None:
+def _write(path: Path, origin: Origin, bench: Bench, findings: list[Findings], request: Request) -> None:
     # Again, as exploring takes long enough for someone to edit the file.
     _refuse_to_lose(path, request)
     tests = {}
     if testfile.is_edited(path):
-        console.warn(f"{shown(path)}: your edits are saved in {shown(testfile.save_edited(path))}")
+        console.warn(f"{shown(path)}: your edits are saved in {shown(files.save_copy(path))}")
     elif request.functions:
         tests = testfile.existing_tests(path)
     tests |= {each.name: each.texts() for each in findings}

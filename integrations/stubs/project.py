@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.errors import UnderstudyError, unknown_name
@@ -15,6 +15,7 @@ from core.stubs.layout import Layout
 WORK_FOLDER = "utbot_stubs"
 # The objects of its probes, and of generated tests wherever they are kept.
 _OUR_TARGET = re.compile(r"\.utbot\.dir/|CMakeFiles/utbot\.[^/]+\.dir/")
+OBJECT_FOLDER = re.compile(r"CMakeFiles/([^/]+)\.dir/([^/]+)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,9 @@ class Project:
     units: list[Unit]
     layout: Layout
     is_whole: bool = False
+    # Every unit of the build, and those among them whose language has no stubs.
+    database: list[Unit] = field(default_factory=list)
+    passed_over: list[Unit] = field(default_factory=list)
 
     @property
     def c_only(self) -> "Project":
@@ -41,23 +45,39 @@ def find(
                 "nothing to sync", "Pass -p BUILD_DIR, or name files: sync a.c -- -Iinclude"
             )
         command = (*shlex.split(compiler), *flags)
-        return Project([Unit(source, Path.cwd(), command) for source in named], _layout(root, stubs, None))
+        units = [Unit(source, Path.cwd(), command) for source in named]
+        return Project(_in_order(units), _layout(root, stubs, None))
 
     database = (build if build.is_file() else build / "compile_commands.json").resolve()
     units = [with_flags(unit, flags) for unit in without_unity(read_database(database))]
     layout = _layout(root or _source_folder(database.parent, units), stubs, database.parent)
-    sources = [unit for unit in units if unit.source.suffix == ".c" or unit.is_cpp]
     if named:
-        return Project([unit for source in named for unit in _units_of(source, sources, database)], layout)
+        sources = [unit for unit in units if unit.is_stubbable]
+        chosen = [unit for source in named for unit in _units_of(source, sources, database)]
+        return Project(_in_order(chosen), layout, database=units)
     skipped = tuple(
         f"{folder}/" for folder in (layout.stubs, layout.root / "tests", database.parent / WORK_FOLDER)
     )
-    sources = [
-        u for u in sources if not str(u.source).startswith(skipped) and not _OUR_TARGET.search(u.output)
-    ]
+    own = [u for u in units if not str(u.source).startswith(skipped) and not _OUR_TARGET.search(u.output)]
+    sources = [unit for unit in own if unit.is_stubbable]
     if not sources:
         raise UnderstudyError(f"{database} lists no C source outside tests/, and no C++ one")
-    return Project(sources, layout, True)
+    return Project(sources, layout, True, units, [u for u in own if not u.is_stubbable and not u.is_assembly])
+
+
+def target_of(unit: Unit) -> str:
+    """The CMake target that compiles it, if there is one."""
+    folder = OBJECT_FOLDER.search(unit.output)
+    return folder[1] if folder else ""
+
+
+def _in_order(units: list[Unit]) -> list[Unit]:
+    """Each header is read after those that were named before it."""
+    headers = list(dict.fromkeys(unit.source for unit in units if unit.is_header))
+    return [
+        replace(unit, read_after=tuple(headers[: headers.index(unit.source)])) if unit.is_header else unit
+        for unit in units
+    ]
 
 
 def with_flags(unit: Unit, flags: list[str]) -> Unit:

@@ -2,14 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from core.errors import UnderstudyError
+from core.stubs.commands import Unit
 from core.stubs.outcome import Outcome
 from integrations import console
-from integrations.stubs.project import Project
 
 _LONGEST_LIST = 20
 
@@ -40,6 +40,8 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
                     f"{stub}: your edit of {name} no longer matches the source; "
                     f"it is saved in {shown(outcome.stub.saved)}"
                 )
+            for header, copy in outcome.copies.items():
+                console.warn(f"{shown(header)} is generated, so your edit of it is saved in {shown(copy)}")
             for name in outcome.restored:
                 console.out.print(f"restored your edit of {name} in {stub}")
     for warning in sorted({warning for outcome in outcomes for warning in outcome.warnings}):
@@ -47,6 +49,11 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
     records = (record for outcome in outcomes for record in outcome.records.values())
     for line in dict.fromkeys(line for record in records for line in record.unstubbed):
         console.warn(line)
+
+
+def passed_over(units: Iterable[Unit]) -> None:
+    for source in dict.fromkeys(unit.source for unit in units):
+        console.warn(f"{shown(source)} has no stub: its suffix is not that of a C or C++ source")
 
 
 def selectors(outcomes: list[Outcome]) -> None:
@@ -60,13 +67,13 @@ def selectors(outcomes: list[Outcome]) -> None:
                 )
 
 
-def summary(outcomes: list[Outcome], project: Project, *, check: bool) -> None:
+def summary(outcomes: list[Outcome], folder: Path, *, check: bool) -> None:
     counts = Counter(
         "stale" if check and outcome.status not in ("unchanged", "failed") else outcome.status
         for outcome in outcomes
     )
     listed = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
-    console.out.print(f"Stubs in {shown(project.layout.stubs)}: {listed}")
+    console.out.print(f"Stubs in {shown(folder)}: {listed or 'none'}")
     if counts["stale"]:
         console.note("Run the same command without --check, and commit the result.")
 

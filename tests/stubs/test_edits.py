@@ -77,7 +77,7 @@ def test_a_stub_that_cannot_be_parsed_is_left_alone(edited, damage):
 
 def test_a_file_that_is_not_a_stub_is_left_alone(project):
     project.write({"a.c": F, STUB: "int f(void) { return 4; }\n"})
-    assert "does not include" in project.sync().error
+    assert "did not write" in project.sync().error
 
 
 def test_a_newer_format_is_refused(edited):

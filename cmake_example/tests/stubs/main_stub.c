@@ -2,7 +2,7 @@
 // Please, do not change the line above
 
 #ifdef KLEE_MODE
-extern void klee_make_symbolic(void *addr, unsigned long long nbytes, const char *name);
+extern void klee_make_symbolic(void *addr, __SIZE_TYPE__ nbytes, const char *name);
 #endif
 #define UTBOT_STUB_FILE
 #include "main_stub.h"

@@ -1,6 +1,8 @@
+/* clang-format off */
 /* Understudy stub header, format 2. Each sync rewrites it: edit the .c file instead.
  * Source: main.c
  */
+/* checksum=45141c2d */
 #ifndef UTBOT_MAIN_STUB_H_3C5C81
 #define UTBOT_MAIN_STUB_H_3C5C81
 
@@ -17,7 +19,7 @@ extern "C" {
 
 #include "thermostat.h"
 
-/* stub main 1 81098393 3d330cb7 bd38a9ca,611901b6 */
+/* stub main 1 81098393 3d330cb7 bd38a9ca,611901b6 checksum=14d80f2f */
 extern int main_symbolic;
 #ifndef main_stub
 #define main_stub utbot_state_main

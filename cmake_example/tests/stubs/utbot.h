@@ -1,3 +1,4 @@
+/* clang-format off */
 /* Understudy's support for stubs: records calls and scripts them. Each sync rewrites this file. */
 
 /* Only a stub's own file defines its state. It says so just before it includes its header. */
@@ -198,3 +199,4 @@ template <class T, class U> void put(T &to, U &from) { utbot_copy(&to, &from, si
 #endif
 
 #endif
+/* checksum=debb48d8 */

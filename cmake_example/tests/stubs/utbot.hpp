@@ -1,3 +1,4 @@
+/* clang-format off */
 // Understudy's support for stubs of C++ sources. Each sync rewrites this file.
 #include "utbot.h"
 
@@ -126,3 +127,4 @@ template <class T> union State {
 #define UTBOT_CLEAR(stub, variable) variable.clear(); for (auto &utbot_slot : stub.results) utbot_slot.clear();
 
 #endif
+/* checksum=6e2fa9c9 */

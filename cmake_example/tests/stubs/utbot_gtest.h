@@ -1,3 +1,4 @@
+/* clang-format off */
 /* Include this in one or more test files to reset every stub around each GoogleTest test.
  * Each sync rewrites this file. */
 #ifndef UTBOT_GTEST_H
@@ -25,3 +26,4 @@ static const bool is_listening = listen();
 }  // namespace utbot_support
 
 #endif
+/* checksum=a25f13e8 */

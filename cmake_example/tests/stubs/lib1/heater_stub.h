@@ -1,6 +1,8 @@
+/* clang-format off */
 /* Understudy stub header, format 2. Each sync rewrites it: edit the .c file instead.
  * Source: lib1/heater.c
  */
+/* checksum=91418b81 */
 #ifndef UTBOT_HEATER_STUB_H_D587C4
 #define UTBOT_HEATER_STUB_H_D587C4
 
@@ -18,7 +20,7 @@ extern "C" {
 #include "../../../lib1/heater.h"
 #include <stdio.h>
 
-/* stub heater_set_power 1 63010819 2c570f56 a75829ab,abc93af9 */
+/* stub heater_set_power 1 63010819 2c570f56 a75829ab,abc93af9 checksum=b5fbccd7 */
 extern int heater_set_power_symbolic;
 #ifndef heater_set_power_stub
 #define heater_set_power_stub utbot_state_heater_set_power

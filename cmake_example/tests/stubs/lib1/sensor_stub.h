@@ -1,6 +1,8 @@
+/* clang-format off */
 /* Understudy stub header, format 2. Each sync rewrites it: edit the .c file instead.
  * Source: lib1/sensor.c
  */
+/* checksum=7b4217b4 */
 #ifndef UTBOT_SENSOR_STUB_H_5BC373
 #define UTBOT_SENSOR_STUB_H_5BC373
 
@@ -18,7 +20,7 @@ extern "C" {
 #include "../../../lib1/sensor.h"
 #include <stdio.h>
 
-/* stub sensor_read 1 d95fe4c8 2409c1b3 ea536056,c9de12d6 */
+/* stub sensor_read 1 d95fe4c8 2409c1b3 ea536056,c9de12d6 checksum=f38f703c */
 extern reading sensor_read_symbolic;
 #ifndef sensor_read_stub
 #define sensor_read_stub utbot_state_sensor_read

@@ -1,6 +1,8 @@
+/* clang-format off */
 /* Understudy stub header, format 2. Each sync rewrites it: edit the .c file instead.
  * Source: lib2/thermostat.c
  */
+/* checksum=22e2a56c */
 #ifndef UTBOT_THERMOSTAT_STUB_H_DFA2D1
 #define UTBOT_THERMOSTAT_STUB_H_DFA2D1
 
@@ -19,7 +21,7 @@ extern "C" {
 #include "heater.h"
 #include "sensor.h"
 
-/* stub thermostat_step 1 e5889f93 ec52fd1e 820fe6c2,4187a076 */
+/* stub thermostat_step 1 e5889f93 ec52fd1e 820fe6c2,4187a076 checksum=5fd0e117 */
 extern thermostat_state thermostat_step_symbolic;
 #ifndef thermostat_step_stub
 #define thermostat_step_stub utbot_state_thermostat_step
@@ -40,7 +42,7 @@ UTBOT_SEQUENCE(__extension__, thermostat_step_symbolic)
 #define UTBOT_REPLAY_thermostat_step UTBOT_REPLAY(thermostat_step_symbolic)
 #endif
 
-/* stub thermostat_override 1 89571231 4416a4bf fdabfe5d,7feb8a13 */
+/* stub thermostat_override 1 89571231 4416a4bf fdabfe5d,7feb8a13 checksum=6c8adad7 */
 extern int thermostat_override_symbolic;
 #ifndef thermostat_override_stub
 #define thermostat_override_stub utbot_state_thermostat_override

@@ -1,0 +1,113 @@
+"""The `/* stub ... */` record of each symbol in a stub's header. Reading does not depend on the layout."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from core.errors import UnderstudyError
+from core.stubs import ownership
+from core.stubs.render import owned_names
+from core.stubs.roster import Entry, Variant
+
+FORMAT = 2
+# The stub of a header includes that header, unless the build has done so and defines this.
+PREINCLUDED = "UTBOT_HEADERS_INCLUDED"
+_HEAD = re.compile(r"/\*[\s*]*Understudy[\s*]+stub[\s*]+header,[\s*]+format[\s*]+(\d+)\..*?\*/", re.S)
+_COMMENT = re.compile(r"/\*[\s*]*stub\s[^/]*\*/")
+_FIELDS = re.compile(
+    r"/\*[\s*]*stub (\S+) (\d+) (\w+) (\w+) (\w+(?:, ?\w+)*)( guarded)?(?: (default|other))?"
+    r"(?: checksum=\w+)? ?\*/"
+)
+_SELECTOR = r"\s*#\s*ifn?def\s+UTBOT_WITH\S+"
+_GUARD = r"(?:\s*#\s*define\s+UTBOT_HAS_\S+)?"
+_ENDIF = r"\s*#\s*endif\b"
+
+
+def is_stub_header(text: str) -> bool:
+    return bool(_HEAD.search(text))
+
+
+def recorded_source(text: str) -> str:
+    head = _HEAD.search(text)
+    found = head and re.search(r"\bSource: (.+?) ?\*/", ownership.unwrapped(head[0]))
+    return found[1] if found else ""
+
+
+def read_entries(text: str, path: Path) -> list[Entry]:
+    head = _HEAD.search(text)
+    if head and int(head[1]) > FORMAT:
+        raise UnderstudyError(f"{path}: a newer Understudy wrote this stub", "Upgrade Understudy.")
+    return list({entry.key: entry for entry, _ in _records(text)}.values())
+
+
+def render_record(entry: Entry) -> str:
+    words = [entry.name, str(entry.number), entry.origin, entry.signature, ",".join(entry.pristine)]
+    words += filter(None, ["guarded" if entry.guarded else "", entry.variant, ownership.UNSEALED])
+    lines = [*([f"#define {entry.guard}"] if entry.guarded else []), *entry.declarations]
+    if entry.variant:
+        lines = [f"#{'ifndef' if entry.variant == 'default' else 'ifdef'} {entry.selector}", *lines, "#endif"]
+    return "\n".join(["", ownership.sealed("\n".join([f"/* stub {' '.join(words)} */", *lines])), ""])
+
+
+def record_spans(text: str) -> list[tuple[str, tuple[int, int]]]:
+    """Each symbol's name, with the offsets at which its record starts and ends."""
+    return [(entry.name, span) for entry, span in _records(text)]
+
+
+def without_records(text: str) -> str:
+    """The includes, types and conditions. These and each record have their own checksum, so git can merge."""
+    kept, position = [], 0
+    for _, (start, end) in _records(text):
+        kept.append(text[position:start])
+        position = end
+    return _HEAD.sub("", "".join([*kept, text[position:]]), count=1)
+
+
+def is_edited(old: str, new: str) -> bool:
+    """Whether a person changed the header `old`, which `new` is about to replace."""
+    return ownership.is_edited(without_records(old), new) or any(
+        ownership.is_edited(old[start:end], "") for _, (start, end) in _records(old)
+    )
+
+
+def _records(text: str) -> Iterator[tuple[Entry, tuple[int, int]]]:
+    comments = [(c, _FIELDS.fullmatch(ownership.unwrapped(c[0]))) for c in _COMMENT.finditer(text)]
+    found = [(comment, fields) for comment, fields in comments if fields]
+    limits = [*(comment.start() for comment, _ in found[1:]), len(text)]
+    for (comment, fields), limit in zip(found, limits, strict=False):
+        name, number, origin, signature, pristine, guarded, variant = fields.groups("")
+        declarations, length = _declarations(text[comment.end() : limit], name, bool(variant))
+        entry = Entry(
+            name,
+            int(number),
+            origin,
+            signature,
+            tuple(re.findall(r"\w+", pristine)),
+            tuple(line.rstrip() for line in declarations.splitlines() if line.strip()),
+            bool(guarded),
+            cast(Variant, variant),
+        )
+        yield entry, (comment.start(), comment.end() + length)
+
+
+_OPENING = re.compile(rf"(?:{_SELECTOR})?{_GUARD}")
+_FUNCTION = re.compile(rf".*?#\s*ifdef\s+UTBOT_DEFINING\b.*?{_ENDIF}", re.S)
+_PROTOTYPE = re.compile(
+    rf"(\s*#\s*ifndef\s+__cplusplus\b)?(?!\s*(?:typedef|using)\b)[^;#{{}}]*;(?(1){_ENDIF})"
+)
+
+
+def _declarations(text: str, name: str, has_selector: bool) -> tuple[str, int]:
+    """A record's declarations, and its length. The source's own types and conditions may follow it."""
+    opening = _OPENING.match(text)
+    start = end = opening.end() if opening else 0
+    if function := _FUNCTION.match(text, start):
+        end = function.end()
+    else:
+        # A variable, or a function in the first format, has only prototypes.
+        names = set(owned_names(name))
+        while (found := _PROTOTYPE.match(text, end)) and names & set(re.findall(r"[\w$]+", found[0])):
+            end = found.end()
+    closing = re.match(_ENDIF, text[end:]) if has_selector else None
+    return text[start:end], end + (closing.end() if closing else 0)

@@ -1,0 +1,92 @@
+"""`understudy stubs sync`."""
+
+import os
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from core.stubs.commands import Unit
+from core.stubs.layout import Layout
+from core.stubs.outcome import Outcome
+from core.stubs.sync import sync
+from integrations import console
+from integrations.stubs import report
+from integrations.stubs.in_use import stubs_in_use
+from integrations.stubs.project import Project
+
+
+@dataclass(frozen=True)
+class Request:
+    check: bool
+    exclude: list[str]
+    # The stubs folder was named, so the build's other ones are of no interest.
+    only_folder: bool
+    jobs: int | None
+
+
+def sync_project(project: Project, request: Request) -> bool:
+    """Tells whether every stub was up to date already."""
+    excluded = _Exclusions(request.exclude, project.layout)
+    in_use = {
+        layout: units
+        for layout, units in stubs_in_use(project).items()
+        if layout == project.layout or (layout.root == project.layout.root and not request.only_folder)
+    }
+    only_in_use = request.check and project.is_whole and bool(in_use)
+    work = in_use if only_in_use else _with_builds_headers(project, in_use)
+    if not only_in_use:
+        report.passed_over(unit for unit in project.passed_over if not excluded(unit.source))
+    results: dict[Layout, list[Outcome]] = {}
+    for layout, units in work.items():
+        outcomes = results[layout] = sync(
+            units,
+            layout,
+            check=request.check,
+            prune=project.is_whole and not only_in_use,
+            excluded=excluded,
+            jobs=request.jobs,
+            progress=report.progress,
+        )
+        report.changes(outcomes, check=request.check)
+        report.selectors(outcomes)
+        report.summary(outcomes, layout.stubs, check=request.check)
+    for glob in excluded.unused(project.database):
+        console.warn(f"--exclude {glob} matches no source. Give a path from {project.layout.root}")
+    everything = [outcome for outcomes in results.values() for outcome in outcomes]
+    report.stop_on_failure(everything)
+    return all(outcome.status == "unchanged" for outcome in everything)
+
+
+def _with_builds_headers(project: Project, in_use: dict[Layout, list[Unit]]) -> dict[Layout, list[Unit]]:
+    """A sync covers all that a check may ask for, and reads a header in HEADERS as the build does."""
+    if project.is_whole:
+        return in_use | {project.layout: [*project.units, *in_use.get(project.layout, [])]}
+    headers = [unit for unit in in_use.get(project.layout, []) if unit.is_header]
+    units = [[h for h in headers if h.source == unit.source] or [unit] for unit in project.units]
+    return {project.layout: [unit for group in units for unit in group]}
+
+
+class _Exclusions:
+    def __init__(self, globs: list[str], layout: Layout) -> None:
+        self.layout, self.used = layout, set[str]()
+        # An absolute path stays as it is.
+        self.globs = {glob: os.path.relpath(layout.root / glob, layout.root) for glob in globs}
+
+    def __call__(self, source: Path) -> bool:
+        if not self.globs:
+            return False
+        path = Path(os.path.relpath(source, self.layout.root))
+        names = [str(each) for each in (path, *path.parents)]
+        found = {
+            glob
+            for glob, pattern in self.globs.items()
+            if any(name == pattern or fnmatchcase(name, pattern) for name in names if name != ".")
+        }
+        self.used |= found
+        return bool(found)
+
+    def unused(self, others: list[Unit]) -> list[str]:
+        """The globs that match neither a source that was asked about nor one of the `others`."""
+        for unit in others:
+            self(unit.source)
+        return [glob for glob in self.globs if glob not in self.used]
