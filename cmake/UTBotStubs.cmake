@@ -72,8 +72,10 @@ function(utbot_add_stubs test)
   foreach(keyword IN LISTS lists ITEMS STUBS_DIR)
     set_property(TARGET "${probe}" PROPERTY UTBOT_${keyword} "${arg_${keyword}}")
   endforeach()
-  set_target_properties("${probe}" PROPERTIES UTBOT_CALLED_FROM "${called_from}" UNITY_BUILD OFF
-    UTBOT_SYSTEM_FOLDERS "${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES};${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}")
+  set_target_properties("${probe}" PROPERTIES UTBOT_CALLED_FROM "${called_from}" UNITY_BUILD OFF)
+  # CMake does not know the implicit folders if a toolchain file skips its checks of the compiler.
+  set_property(TARGET "${probe}" PROPERTY UTBOT_SYSTEM_FOLDERS "${CMAKE_SYSROOT}/usr/include"
+    ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
   if(DEFINED arg_HEADERS)
     # What the test links for real. It is written from here, where its imported targets are visible.
     _utbot_work_folder(folder "${test}")

@@ -35,7 +35,7 @@ def drop_uncompilable(source: Source, layout: Layout, code: str, entries: list[E
             rejected |= found
     pristine = {text for entry in entries for text in entry.pristine}
     chunks = outline(files.encode(code)).chunks if rejected else []
-    edited = {each for c in chunks if files.fingerprint(c.text) not in pristine for each in signatures(c)}
+    edited = {each for c in chunks if not c.is_among(pristine) for each in signatures(c)}
     for symbol, origin in list(source.symbols):
         if symbol.name in rejected and files.fingerprint(symbol.signature) not in edited:
             assert isinstance(symbol, CppSymbol)

@@ -1,5 +1,6 @@
 """Reads a C header: the functions and variables that it declares and leaves for a library to define."""
 
+import math
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -11,9 +12,10 @@ from clang.cindex import Cursor, CursorKind, LinkageKind, TypeKind
 from core.errors import UnderstudyError
 from core.stubs import frontend, libclang, names
 from core.stubs.commands import Unit
+from core.stubs.conditions import conditions_hold, with_lasting_conditions
 from core.stubs.describe import describe
 from core.stubs.libclang import has_kind
-from core.stubs.outline import BRANCHES, OPENERS, Chunk, chunk_at, identifiers
+from core.stubs.outline import Chunk, chunk_at
 from core.stubs.source import Source, chunks_of
 from core.stubs.toolchain import system_name
 
@@ -54,24 +56,34 @@ class _Reader:
             file, place = self.places.of(cursor)
             if has_kind(cursor, CursorKind.INCLUSION_DIRECTIVE):
                 self.includes[file].append((self.places.included_by(cursor), place))
-            elif _is_left_undefined(cursor):
+            elif _is_left_undefined(cursor) and not self._stays_real(cursor, file):
                 self.declared[self._place(cursor)[0]].append(cursor)
 
     def read(self) -> Source:
         source = self.source
-        source.inputs = sorted({self.header, *self.parents})
-        source.chunks = self._with_lasting_conditions(chunks_of(self.unit.source))
+        if self.header not in self.parents:
+            raise UnderstudyError(f"{self.unit.read_after[-1]} does not include {self.header}")
+        source.inputs = sorted(self.parents)
+        chunks = with_lasting_conditions(chunks_of(self.unit.source), self._macros_set_later())
         # The home of a declaration that the outline cannot place.
-        source.chunks.append(anywhere := Chunk(0, 0, "", ()))
+        source.chunks = [*chunks, anywhere := Chunk(0, 0, "", ())]
         origin_of, taken = source.name_origins(), names.taken_names(source.inputs)
         for cursor in self._stubbed():
-            home = chunk_at(source.chunks[:-1], self._place(cursor)[1])
-            home = home if home in origin_of else anywhere
+            place = self._place(cursor)[1]
+            home = chunk_at(chunks, place)
+            if home not in origin_of or not conditions_hold(home, chunks, place):
+                home = anywhere
             source.active.add(origin_of[home])
             symbol = describe(cursor, home, declared=True, taken=taken, weak=False)
             source.symbols.append((symbol, origin_of[home]))
         source.parts = [] if self.unit.is_part else self._parts()
         return source
+
+    def _stays_real(self, cursor: Cursor, file: str) -> bool:
+        """The C library's internal helpers do, and its variables, as the test framework needs `stdout`."""
+        is_variable = has_kind(cursor, CursorKind.VAR_DECL) and names.in_c_library(cursor.spelling)
+        is_candidate = is_variable or _FORTIFY_HELPER.match(cursor.spelling)
+        return bool(is_candidate and system_name(Path(file), self.unit))
 
     def _place(self, cursor: Cursor) -> tuple[str, int]:
         """Where the declaration stands in a header, which for a fragment is at its #include."""
@@ -115,47 +127,26 @@ class _Reader:
         is_quoted = re.match(rb'#\s*include\s*"', Path(includer).read_bytes()[place:])
         return bool(is_quoted) or (library not in ((), ("sys",)) and Path(name).parts[:1] == library)
 
-    def _with_lasting_conditions(self, chunks: list[Chunk]) -> list[Chunk]:
-        """The stub repeats each #if after the whole header. Those that may differ by then are left out."""
-        conditionals: dict[Chunk, list[Chunk]] = {}
-        enclosing: dict[Chunk, list[Chunk]] = {}
-        opened: list[Chunk] = []
-        for chunk in chunks:
-            if chunk.directive in OPENERS:
-                opened.append(chunk)
-            enclosing[chunk] = opened.copy()
-            if opened and chunk.directive in (*OPENERS, *BRANCHES, "endif"):
-                conditionals.setdefault(opened[-1], []).append(chunk)
-                if chunk.directive == "endif":
-                    opened.pop()
-        dropped = {
-            line for lines in conditionals.values() if self._may_change(lines, chunks) for line in lines
-        }
-        for chunk in chunks:
-            pairs = zip(chunk.conditions, enclosing[chunk], strict=False)
-            chunk.conditions = tuple(condition for condition, opener in pairs if opener not in dropped)
-        return [chunk for chunk in chunks if chunk not in dropped]
-
-    def _may_change(self, conditional: list[Chunk], chunks: list[Chunk]) -> bool:
-        """Whether a macro that the conditional tests is set after it, as an include guard's is."""
-        tested, start = identifiers(" ".join(line.code for line in conditional)), conditional[0].start
-        if any(c.start > start and c.directive in ("define", "undef") and c.name in tested for c in chunks):
-            return True
-        includers = [self.header]
-        while (parent := self.parents.get(includers[-1], ("",))[0]) and parent not in includers:
-            includers.append(parent)
-        later = [file for file, parent, place in self.inclusions if parent == self.header and place > start]
-        return bool(names.macros_among(tested, later) or names.macros_among(tested, includers[1:], "undef"))
+    def _macros_set_later(self) -> dict[str, float]:
+        """For each macro, the last offset in this header at which it is set. Infinity is after its end."""
+        offsets = dict[str, float](names.macro_offsets(self.header))
+        entered = [file for file, _, _ in self.inclusions]
+        inside = {self.header: 0.0}
+        for file, parent, place in self.inclusions[entered.index(self.header) + 1 :]:
+            at = inside[file] = place if parent == self.header else inside.get(parent, math.inf)
+            if file != self.header:
+                offsets |= {name: max(at, offsets.get(name, 0)) for name in names.macro_offsets(file)}
+        file, seen = self.header, set()
+        while file not in seen and self.parents[file][0] in self.parents:
+            seen.add(file)
+            file, place = self.parents[file]
+            offsets |= {name: math.inf for name, at in names.macro_offsets(file).items() if at > place}
+        return offsets
 
 
 def _is_left_undefined(cursor: Cursor) -> bool:
     if cursor.linkage != LinkageKind.EXTERNAL:
         return False
-    if libclang.in_system_header(cursor.location):
-        is_variable = has_kind(cursor, CursorKind.VAR_DECL)
-        # The test framework needs the real `stdout`.
-        if _FORTIFY_HELPER.match(cursor.spelling) or (is_variable and names.in_c_library(cursor.spelling)):
-            return False
     definition = cursor.get_definition()
     return definition is None or libclang.is_only_for_inlining(definition)
 

@@ -10,4 +10,4 @@ def edited_names(stub: StubFiles) -> set[str]:
     entries = read_entries(files.read(stub.header), stub.header)
     pristine = {text for entry in entries for text in entry.pristine}
     chunks = outline(stub.code.read_bytes()).chunks
-    return {c.name for c in chunks if c.is_function and files.fingerprint(c.text) not in pristine}
+    return {c.name for c in chunks if c.is_function and not c.is_among(pristine)}

@@ -64,6 +64,11 @@ def fingerprint(text: str) -> str:
     return digest(*_TOKEN.findall(text))[:8]
 
 
+def with_whole_strings(text: str) -> str:
+    """Joins the string literals that a formatter broke across lines."""
+    return re.sub(r'"[ \t\\]*\r?\n\s*"', "", text)
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)

@@ -88,7 +88,7 @@ class _Merge:
             chunk
             for chunk in self.chunks.get(name, [])
             if (_guard_key(chunk) or entry.name) == entry.key
-            and (fingerprint(chunk.text) in (*pristine, *entry.pristine) or chunk.is_definition)
+            and (chunk.is_among((*pristine, *entry.pristine)) or chunk.is_definition)
         ]
 
     def _update(self, entry: Entry, definitions: dict[str, str]) -> None:
@@ -117,7 +117,7 @@ class _Merge:
             self.appended += f"{self.newline}{text}{self.newline}"
 
     def _next_text(self, chunk: Chunk, wanted: Chunk) -> str:
-        if fingerprint(chunk.text) == fingerprint(wanted.text):
+        if chunk.is_among({fingerprint(wanted.text)}):
             return chunk.text
         edited = self._is_edited(chunk)
         if same_signature(chunk, wanted):
@@ -131,7 +131,7 @@ class _Merge:
         return with_first_line(self.shelf.take(wanted) or wanted.text, wanted, self.newline)
 
     def _is_edited(self, chunk: Chunk) -> bool:
-        return fingerprint(chunk.text) not in self.pristine
+        return not chunk.is_among(self.pristine)
 
     def _replace(self, entry: Entry, chunk: Chunk, text: str) -> None:
         if entry.guarded and not _guard_key(chunk):

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -11,22 +12,32 @@ from core.stubs.files import decode
 from core.stubs.outline import identifiers
 
 _SUFFIX = re.compile(rb"_s(?:ymbolic|tub)\b")
-_MACRO = re.compile(rb"#[ \t]*(define|undef)[ \t]+(\w+)")
+_MACRO = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
+
+
+@dataclass(frozen=True)
+class _Scan:
+    taken: set[str]
+    # The offset of the last #define or #undef of each name, in any branch.
+    macros: dict[str, int]
 
 
 def taken_names(files: Iterable[str]) -> set[str]:
     """The project's own names that a stub's variable might collide with."""
-    return {name for file in files for name in _scan(file, _modified(file))["taken"]}
+    return {name for file in files for name in _scan(file, _modified(file)).taken}
 
 
-def macros_among(names: set[str], files: Iterable[str], directive: str = "define") -> set[str]:
-    """Those of the names that the files #define, or #undef, in any branch."""
-    return {name for file in files for name in names & _scan(file, _modified(file))[directive]}
+def macros_among(names: set[str], files: Iterable[str]) -> set[str]:
+    return {name for file in files for name in names & _scan(file, _modified(file)).macros.keys()}
+
+
+def macro_offsets(file: str) -> dict[str, int]:
+    return _scan(file, _modified(file)).macros
 
 
 def in_c_library(name: str) -> bool:
     """Whether the C library has the symbol. Python itself links that library and the maths one."""
-    return hasattr(_own_process(), name)
+    return name != "main" and hasattr(_own_process(), name)
 
 
 @cache
@@ -39,11 +50,10 @@ def _modified(file: str) -> int:
 
 
 @cache
-def _scan(file: str, _version: int) -> dict[str, set[str]]:
+def _scan(file: str, _version: int) -> _Scan:
     data = Path(file).read_bytes()
     words = identifiers(decode(data)) if _SUFFIX.search(data) and not file.endswith("_stub.h") else set()
-    found = {"taken": {word for word in words if word.endswith(("_symbolic", "_stub"))}}
-    found |= {"define": set(), "undef": set()}
-    for directive, name in _MACRO.findall(data):
-        found[directive.decode()].add(name.decode())
-    return found
+    return _Scan(
+        {word for word in words if word.endswith(("_symbolic", "_stub"))},
+        {found[1].decode(): found.start() for found in _MACRO.finditer(data)},
+    )

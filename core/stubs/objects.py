@@ -10,7 +10,7 @@ from core import process
 from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.cache import Contents, Record
-from core.stubs.commands import Unit, including
+from core.stubs.commands import Unit
 from core.stubs.header_records import PREINCLUDED
 
 # As nm prints them.
@@ -31,6 +31,8 @@ class Job:
     hidden: tuple[str, ...] = ()
     # Symbols to define weakly.
     weak: tuple[str, ...] = ()
+    # Headers to include first, without their warnings.
+    headers: tuple[str, ...] = ()
 
 
 def real_job(unit: Unit, *, keep_main: bool) -> Job:
@@ -46,8 +48,8 @@ def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[
 
 def header_job(unit: Unit, stub: Path, record: Record, hidden: Iterable[str], weak: Iterable[str]) -> Job:
     job = stub_job(unit, stub, record.selectors, hidden)
-    flags = f"-D{PREINCLUDED}", *including(record.headers), "-Wno-unused-function", "-Wno-unused-variable"
-    return replace(job, flags=(*job.flags, *flags), weak=tuple(sorted(weak)))
+    flags = *job.flags, f"-D{PREINCLUDED}"
+    return replace(job, flags=flags, weak=tuple(sorted(weak)), headers=tuple(record.headers))
 
 
 def state_job(unit: Unit, header: Path, selectors: Iterable[str]) -> Job:
@@ -114,7 +116,9 @@ class Workshop:
 
     def _compile(self, job: Job) -> Path:
         command = [*job.unit.flags.command, *job.flags, "-fno-lto"]
-        tag = files.digest(str(job.unit.directory), str(job.file), *command, *job.hidden, "", *job.weak)[:12]
+        tag = files.digest(
+            str(job.unit.directory), str(job.file), *command, str((job.hidden, job.weak, job.headers))
+        )[:12]
         output = self.folder / f"{job.file.name}-{tag}.o"
         depfile, stamp = output.with_suffix(".d"), output.with_suffix(".stamp")
 
@@ -138,6 +142,11 @@ class Workshop:
             lines += [f"#pragma weak {name}\n" for name in job.weak]
             files.write(renames, "".join(lines))
             command[1:1] = ["-include", str(renames)]
+        if job.headers:
+            first = output.with_suffix(".first.h")
+            lines = ["#pragma GCC system_header\n", *(f'#include "{header}"\n' for header in job.headers)]
+            files.write(first, "".join(lines))
+            command += ["-include", str(first)]
         command += ["-MD", "-MF", str(depfile), "-MT", "object", "-c", str(job.file), "-o", str(output)]
         if warnings := run_tool(command, f"{job.file} does not compile", job.unit.directory).output:
             self.warnings.append(warnings)

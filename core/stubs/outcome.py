@@ -1,5 +1,6 @@
 """What a sync did to one stub."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 from core.stubs.cache import Record
 from core.stubs.commands import Unit
 from core.stubs.layout import StubFiles
+from core.stubs.names import in_c_library
 
 Status = Literal["created", "updated", "removed", "unchanged", "failed"]
 
@@ -33,3 +35,9 @@ class Outcome:
     def is_part(self) -> bool:
         """Whether the stub is there only because an umbrella header includes its header."""
         return any(unit.is_part for unit in self.units)
+
+
+def replace_c_library(outcomes: Iterable[Outcome]) -> bool:
+    """Whether any of the stubs stands in for a function of the C library."""
+    records = (record for outcome in outcomes for record in outcome.records.values())
+    return any(in_c_library(name) for record in records for name in record.names)

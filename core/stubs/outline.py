@@ -5,10 +5,11 @@ A compiler sees one configuration. This sees them all, and needs no header, so i
 
 import re
 from bisect import bisect_right
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.stubs.files import decode, fingerprint
+from core.stubs.files import decode, fingerprint, with_whole_strings
 
 _COMMENT = r"/\*.*?\*/|//(?:\\\r?\n|[^\n])*"
 _LITERAL = r""""(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -18,7 +19,7 @@ _TOKEN = re.compile(
         r"""(?=[/"'{};])"""
         rf"(?:(?P<comment>{_COMMENT})|(?P<unclosed>/\*)|(?P<literal>{_LITERAL})|(?P<mark>[{{}};]))"
         rf"|{_LINE_START}(?:[ \t]*(?P<directive>\#(?:\\\r?\n|{_COMMENT}|{_LITERAL}|[^\n])*)"
-        r'|(?P<linkage>extern\s*"C"\s*\{)|(?P<conflict>(?:<{7}|>{7}) )'
+        r'|[ \t]*(?P<linkage>extern\s*"C"\s*\{)|(?P<conflict>(?:<{7}|>{7}) )'
         # A macro call that stands alone, with no semicolon after it.
         r"|(?P<call>[A-Z_][A-Z0-9_]* ?\([^\n;{}]*\))(?=[ \t\r]*\n(?:[ \t\r]*\n|[A-Z_][A-Z0-9_]* ?\(|\Z)))"
     ).encode(),
@@ -88,6 +89,10 @@ class Chunk:
         head = _HEAD.match(start if re.search("[{=;]", start) else self.code)
         assert head
         return (_INITIALISERS.sub(r"\1", head[0]) if "::" in head[0] else head[0]).strip()
+
+    def is_among(self, fingerprints: Container[str]) -> bool:
+        """Whether it is one of these texts, however it was formatted."""
+        return any(fingerprint(text) in fingerprints for text in (self.text, with_whole_strings(self.text)))
 
     @property
     def is_function(self) -> bool:

@@ -30,7 +30,7 @@ def unwrapped(comment: str) -> str:
 
 
 def _unformatted(text: str) -> str:
-    text = re.sub(r"\\\r?\n", "", _NAMESPACE_COMMENT.sub("", text.lstrip("\ufeff")))
+    text = re.sub(r"\\\r?\n", "", _NAMESPACE_COMMENT.sub("", files.with_whole_strings(text.lstrip("\ufeff"))))
     return _BLOCK_COMMENT.sub(lambda comment: unwrapped(comment[0]), text)
 
 

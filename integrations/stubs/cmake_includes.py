@@ -10,17 +10,13 @@ from core.stubs import files
 from core.stubs.cache import Contents, Record
 from core.stubs.commands import Unit, including
 from core.stubs.header_records import PREINCLUDED
-from core.stubs.outcome import Outcome
+from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.outline import identifiers
 from core.stubs.support import RUNTIME
 from core.stubs.toolchain import syntax_errors, system_name
 
-_QUIETLY = """\
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-function"
-#pragma GCC diagnostic ignored "-Wunused-variable"
-{}
-#pragma GCC diagnostic pop"""
+# These would change the assertions and the C library of the whole test.
+_TESTS_OWN = re.compile(r"NDEBUG|_\w+_SOURCE")
 _AS_C = '#ifdef __cplusplus\nextern "C" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif'
 
 
@@ -47,38 +43,45 @@ def write_test_headers(outcomes: list[Outcome], test: list[Unit], stubs: Path, f
     selectors = sorted({name for outcome in outcomes for name in _selectors(list(outcome.records.values()))})
     # The digest makes the same run of the build recompile the test when a stub's header changed.
     state = files.digest(Contents().of(str(outcome.stub.header) for outcome in outcomes), *shortcuts.values())
-    files.write(folder / "selection.h", "".join([f"/* {state} */\n", *(f"#define {s}\n" for s in selectors)]))
+    lines = [f"/* {state} */", *(f"#define {selector}" for selector in selectors)]
+    # The test may compile code under test itself, whose `read` must not become `__read_chk`.
+    lines += ["#undef _FORTIFY_SOURCE"] * replace_c_library(outcomes)
+    files.write(folder / "selection.h", "\n".join([*lines, ""]))
 
 
 def _shortcut(outcome: Outcome, test: list[Unit]) -> list[str]:
     """The stub's header, under its library's private definitions and after its forced includes."""
-    unit, header = outcome.units[0], outcome.stub.header
-    tested = identifiers(" ".join(re.findall(r"(?m)^\s*#\s*(?:if|elif).*", files.read(header))))
+    unit = outcome.units[0]
     already_forced = {name for each in test for name in each.forced_headers}
-    forced = [name for name in unit.forced_headers if name not in already_forced]
-    declaring = [
-        f"<{name}>" if (name := system_name(Path(path), unit)) else f'"{path}"'
-        for path in outcome.records[unit.identity].headers
-    ]
-    # Included headers may test any definition. The test keeps its own choice of assertions.
-    values = {
-        name: value
-        for each in outcome.units
-        for name, value in each.flags.macros.items()
-        if name in tested or ((forced or declaring) and name != "NDEBUG")
-    }
-    values |= {PREINCLUDED: ""} if declaring else {}
+    ahead = [_forced_once(name, unit, test) for name in unit.forced_headers if name not in already_forced]
+    for path in outcome.records[unit.identity].headers:
+        name = f"<{system}>" if (system := system_name(Path(path), unit)) else f'"{path}"'
+        ahead += [] if name in already_forced else [_once(name)]
+    macros = _macros(outcome, test, includes_more=bool(ahead))
     lines = []
-    for name, value in values.items():
-        bare = name.partition("(")[0]
-        lines += [f'#pragma push_macro("{bare}")', f"#undef {bare}", f"#define {name} {value}"]
-    ahead = [_forced_once(name, unit, test) for name in forced]
-    ahead += [_once(name) for name in declaring if name not in already_forced]
+    for name, definition in macros.items():
+        lines += [f'#pragma push_macro("{name}")', f"#undef {name}", definition]
     if ahead:
+        # The test's warning flags were not chosen for these headers.
         text = "\n".join(ahead)
-        lines.append(_QUIETLY.format(text if unit.is_cpp else _AS_C.format(text)))
-    lines.append(f'#include "{header}"')
-    return lines + [f'#pragma pop_macro("{name.partition("(")[0]}")' for name in values]
+        lines += ["#pragma GCC system_header", text if unit.is_cpp else _AS_C.format(text)]
+    return [*lines, f'#include "{outcome.stub.header}"', *(f'#pragma pop_macro("{name}")' for name in macros)]
+
+
+def _macros(outcome: Outcome, test: list[Unit], *, includes_more: bool) -> dict[str, str]:
+    """The #define of each macro that the stub's header must see as its library does. It is empty for none."""
+    conditions = re.findall(r"(?m)^\s*#\s*(?:if|elif).*", files.read(outcome.stub.header))
+    tested, definitions = identifiers(" ".join(conditions)), {}
+    if outcome.units[0].is_header:
+        definitions = {name: "" for unit in test for name in unit.flags.macros if name.isidentifier()}
+        definitions[PREINCLUDED] = f"#define {PREINCLUDED}"
+    for unit in outcome.units:
+        definitions |= {n.partition("(")[0]: f"#define {n} {v}" for n, v in unit.flags.macros.items()}
+    return {
+        name: definition
+        for name, definition in definitions.items()
+        if name in tested or (includes_more and not _TESTS_OWN.fullmatch(name))
+    }
 
 
 def _once(name: str) -> str:

@@ -20,7 +20,7 @@ from core.stubs.objects import (
     state_job,
     stub_job,
 )
-from core.stubs.outcome import Outcome
+from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.recording import STATE_PREFIX
 from core.stubs.render import owned_names
 from integrations.stubs.cmake_plan import Cast
@@ -59,9 +59,7 @@ class _Packer:
     def _compile_real(self) -> tuple[list[Path], list[Path]]:
         """The objects that are linked in any case, and those that are linked if they are needed."""
         cast, workshop = self.cast, self.workshop
-        records = (record for outcome in self.synced.values() for record in outcome.records.values())
-        stubs_libc = self.use_stubs and any(in_c_library(name) for each in records for name in each.names)
-        flags = PLAIN_CALLS if stubs_libc else ()
+        flags = PLAIN_CALLS if self.use_stubs and replace_c_library(self.synced.values()) else ()
         forced, real = workshop.compile([real_job(cast.probe, keep_main=True)]), list[Path]()
         for target, units in cast.real.items():
             jobs = [real_job(unit, keep_main=target.named_as == "KEEP") for unit in units]

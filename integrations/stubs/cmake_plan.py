@@ -10,7 +10,7 @@ from core.stubs import files
 from core.stubs.commands import Unit, read_database
 from core.stubs.layout import Layout
 from integrations.stubs.cmake_headers import header_units
-from integrations.stubs.project import OBJECT_FOLDER, target_of, without_unity
+from integrations.stubs.project import OBJECT_FOLDER, WORK_FOLDER, target_of, without_unity
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,5 +149,6 @@ def cast_of(plan: Plan, database: list[Unit] | None = None) -> Cast:
                 cast.stubbed.append(unit)
                 if target.is_whole:
                     cast.always_linked.add(unit)
-    cast.headers = list(header_units(list(dict.fromkeys(plan.paths("headers"))), [tested, kept], probe))
+    headers, work = list(dict.fromkeys(plan.paths("headers"))), plan.path("build") / WORK_FOLDER
+    cast.headers = list(header_units(headers, [tested, kept], probe, work))
     return cast

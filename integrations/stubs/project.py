@@ -59,6 +59,9 @@ def find(
         f"{folder}/" for folder in (layout.stubs, layout.root / "tests", database.parent / WORK_FOLDER)
     )
     own = [u for u in units if not str(u.source).startswith(skipped) and not _OUR_TARGET.search(u.output)]
+    # Only a test that utbot_add_stubs() names has a probe.
+    targets = set(map(target_of, units))
+    own = [unit for unit in own if f"{target_of(unit)}.utbot" not in targets]
     sources = [unit for unit in own if unit.is_stubbable]
     if not sources:
         raise UnderstudyError(f"{database} lists no C source outside tests/, and no C++ one")

@@ -360,3 +360,34 @@ def test_the_example_passes_and_its_stubs_are_current(project):
     assert "updated" not in output and "created" not in output
     assert "[  PASSED  ] 6 tests" in project.run("out/lib2_test")
     assert "0 tests failed out of 2" in project.run("ctest", "--test-dir", "out")
+
+
+@pytest.mark.parametrize("generator", ["Ninja Multi-Config", "Unix Makefiles"])
+def test_check_asks_only_for_the_stubs_in_use(project, generator):
+    project.write(
+        {
+            "dep.c": "#ifndef NDEBUG\n" + returns("dep", 1) + "#endif\n",
+            "hal.h": "int hal(void);\n",
+            "app.c": returns("app", 20, "dep", "hal"),
+            "unity.c": returns("unity", 1),
+            "unused.c": "not C",
+            "t.c": prints("app"),
+        }
+    )
+    lists = """
+        set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+        foreach(name dep app unity unused)
+          add_library(${name} ${name}.c)
+        endforeach()
+        add_executable(t t.c)
+        target_link_libraries(t PRIVATE app dep unity)
+        utbot_add_stubs(t UNDER_TEST app HEADERS hal.h STUBS_DIR fakes)
+    """
+    project.configure(lists, generator=generator)
+    assert "fakes: 2 stale" in project.command("-p", "out", "--check", status=1)
+    project.build("t")
+    assert project.command("-p", "out", "--check") == "Stubs in fakes: 2 unchanged\n"
+    project.edit("hal.h", "(void)", "(int port)")
+    assert "stale    fakes/hal_stub.c" in project.command("-p", "out", "--check", status=1)
+    project.command("-p", "out", "--exclude", "unused.c")
+    project.command("-p", "out", "--check")

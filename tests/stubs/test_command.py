@@ -147,3 +147,21 @@ def test_meson(project):
 def test_bad_input(project, database, arguments, message):
     project.write({"a.c": F} | ({"compile_commands.json": database} if database else {}))
     assert message in project.command(*arguments, status=2)
+
+
+def test_excluded_sources_are_neither_synced_nor_checked(project):
+    sources = ["a.c", "third party/x/b.c", "gen[1].c", "c_test.c"]
+    project.write(dict.fromkeys(sources, "not C") | {"a.c": F})
+    project.database(sources)
+    excluded = [f"--exclude={glob}" for glob in ("third party/", project.root / "gen[1].c", "*_test.c")]
+    assert project.command("-p", "build", *excluded).endswith(": 1 created\n")
+    output = project.command("-p", "build", "--check", *excluded, "--exclude", "typo")
+    assert "1 unchanged" in output and "--exclude typo matches no source" in output
+
+
+def test_a_source_is_stubbed_or_named_whatever_its_suffix(project):
+    sources = ["UART.CPP", "b.cp", "sketch.ino", "start.S"]
+    project.write(dict.fromkeys(sources, F))
+    project.database(sources)
+    output = project.command("-p", "build")
+    assert "UART_stub.cpp" in output and "b_stub.cpp" in output and "sketch.ino has no stub" in output

@@ -165,3 +165,42 @@ def test_a_symbol_that_real_code_also_defines_stops_the_build(project):
         }
     )
     assert project.output_of("t") == ""
+
+
+MEMBERS = """
+    struct Pin { explicit Pin(int) {} Pin(const Pin &) = delete; };
+    struct Inherits : Pin { using Pin::Pin; };
+    template <class K> struct Index { Index(K, int) {} Index(const Index &) = delete; };
+    struct Templated { template <class T> Templated(T, int) {} Templated(const Templated &) = delete; };
+    class Node { friend struct A; explicit Node(struct A *) {} Node(const Node &) = delete; };
+    class Hidden { Hidden() {} public: Hidden(int) {} };
+    struct Refers { int &target; };
+    int number;
+    struct A { A(); A(int); Inherits i; Index<int> x; Templated t; Node n; Hidden h; Refers r; };
+    A::A() : i(1), x(1, 2), t('c', 2), n(this), h(1), r{number} {}
+    A::A(int) : A() {}
+    Index<char> global('c', 1);
+    #define least(a) (a)
+    int (least)(int a) { return a; }
+    struct B { B(); int f(); Pin pins[1]; };
+    B::B() : pins{Pin(1)} {}
+    int B::f() { return 1; }
+"""
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_stub_compiles_or_sync_names_what_it_left_out(project, compiler):
+    def unstubbed():
+        (record,) = project.sync("a.cpp", ["-std=c++17"], compiler=compiler).records.values()
+        return [line.partition("a.cpp:")[2].partition(" compile: ")[0] for line in record.unstubbed]
+
+    def missing():
+        real, stub = (strong_symbols(project, f, "-std=c++17", compiler=compiler) for f in ("a.cpp", STUB))
+        return real - stub
+
+    project.write({"a.cpp": MEMBERS})
+    assert unstubbed() == ["17: B::B() has no stub: it would not"]
+    assert missing() == {"_ZN1BC1Ev", "_ZN1BC2Ev"}
+    project.write({STUB: project.read(STUB) + "B::B() : pins{Pin(7)} {}\n"})
+    assert unstubbed() == [] and missing() == set()
+    assert "pins{Pin(7)}" in project.read(STUB)
