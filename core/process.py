@@ -1,6 +1,8 @@
 """Runs outside programs so that neither they nor their children outlive a time limit, or us."""
 
+import math
 import os
+import select
 import shlex
 import signal
 import socket
@@ -8,15 +10,18 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from core.errors import UnderstudyError
 
 _KEPT_OUTPUT = 1_000_000
+_TICK_SECONDS = 0.25
+_PAUSE_SECONDS = 2  # a tick this much too long means that we were not running
 _live_groups: set[int] = set()
 _stopping = threading.Event()
 
@@ -92,6 +97,7 @@ def run(
 class Reply:
     line: str  # empty if the program ended
     timed_out: bool
+    was_paused: bool  # so the program's own timers may have run out
 
 
 class Service:
@@ -118,19 +124,17 @@ class Service:
             resources.push(starting.pop_all())
 
     def ask(self, line: str, timeout: float | None) -> Reply:
-        answer, timed_out = b"", False
-        self._channel.settimeout(timeout)
-        try:
+        answer, waited = b"", _Waited(False, False)
+        with suppress(ConnectionError):
             if not _stopping.is_set():
                 self._channel.sendall(f"{line}\n".encode())
-                answer = self._lines.readline()
-        except TimeoutError:
-            timed_out = True
-        except ConnectionError:
-            pass
+                waited = _wait_for(
+                    lambda tick: bool(select.select([self._channel], [], [], tick)[0]), timeout
+                )
+                answer = b"" if waited.timed_out else self._lines.readline()
         if _stopping.is_set():
             raise Stopped
-        return Reply(answer.decode(), timed_out)
+        return Reply(answer.decode(), *waited)
 
     def output(self) -> str:
         """The end of what it has printed."""
@@ -197,20 +201,38 @@ def _wait(child: subprocess.Popen[bytes], group: int, timeout: float | None) -> 
     if timeout is None:
         child.wait()
         return False
-    # A timer, because `wait(timeout)` polls and wakes up to 50 ms late.
-    expired = threading.Event()
+    # Another thread keeps the time, because `wait(timeout)` polls and wakes up to 50 ms late.
+    ended, expired = threading.Event(), threading.Event()
 
-    def expire() -> None:
-        expired.set()
-        _end(group)
+    def keep_time() -> None:
+        if _wait_for(ended.wait, timeout).timed_out:
+            expired.set()
+            _end(group)
 
-    timer = threading.Timer(timeout, expire)
-    timer.start()
+    threading.Thread(target=keep_time).start()
     try:
         child.wait()
     finally:
-        timer.cancel()
-    return expired.is_set()
+        ended.set()
+    return expired.is_set() and child.returncode == -signal.SIGKILL
+
+
+class _Waited(NamedTuple):
+    timed_out: bool
+    was_paused: bool
+
+
+def _wait_for(happens_within: Callable[[float], bool], timeout: float | None) -> _Waited:
+    """Counts ticks, not the clock, so that Ctrl-Z or a laptop's sleep uses up one tick at most."""
+    left, was_paused = math.inf if timeout is None else timeout, False
+    while left > 0:
+        tick, started = min(left, _TICK_SECONDS), time.time()
+        has_happened = happens_within(tick)
+        was_paused |= time.time() - started > tick + _PAUSE_SECONDS
+        if has_happened:
+            return _Waited(False, was_paused)
+        left -= tick
+    return _Waited(True, was_paused)
 
 
 def _end(group: int) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.campaign.protocol import Outcome, Problem, Program, Result, Run, TestId, Trial
+from core.campaign.protocol import Outcome, Problem, Program, Result, Run, Runner, TestId, Trial
 from core.campaign.scheduler import Procedure, Scheduler
-from core.errors import BaselineError
+from core.errors import BaselineError, UnderstudyError
 from core.grouping import grouped
 
 _SHARDS_PER_JOB = 4
@@ -16,12 +16,14 @@ _GRACE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Baseline:
-    passed: dict[TestId, Result]
+    results: dict[TestId, Result]  # of the tests that pass, and the skipped ones, which a mutant may wake
     flaky: set[TestId]
     timeout: float  # for one mutant's tests
 
 
-def take_baseline(scheduler: Scheduler, suites: Sequence[TestId], timeout: float | None) -> Baseline:
+def take_baseline(
+    runner: Runner, scheduler: Scheduler, suites: Sequence[TestId], timeout: float | None
+) -> Baseline:
     count = min(len(suites), _SHARDS_PER_JOB * scheduler.jobs)
     shards = [suites[start::count] for start in range(count)]
     results: dict[TestId, Result] = {}
@@ -35,12 +37,8 @@ def take_baseline(scheduler: Scheduler, suites: Sequence[TestId], timeout: float
     ]
     if red:
         listed = "".join(f"\n  {test}: {results[test].reason}" for test in red[:10])
-        raise BaselineError(
-            f"{len(red)} of {len(results)} tests fail with no mutant on:{listed}",
-            "Fix them, or leave them out with the test tool's own filters after `--`.",
-        )
-    passed = {test: result for test, result in results.items() if result.outcome is Outcome.PASSED}
-    if not passed:
+        raise _red(f"{len(red)} of {len(results)} tests", listed, runner.passes_in_place(red))
+    if not any(result.outcome is Outcome.PASSED for result in results.values()):
         raise no_tests()
     seconds = sum(result.seconds for result in results.values())
     if timeout is not None and timeout < seconds:
@@ -49,7 +47,8 @@ def take_baseline(scheduler: Scheduler, suites: Sequence[TestId], timeout: float
             f"so a timeout of {timeout:g} s would pass for a kill",
             "Raise --timeout, or leave it out.",
         )
-    return Baseline(passed, set(failed), timeout or _SLOWDOWN * seconds + _GRACE_SECONDS)
+    usable = {test: result for test, result in results.items() if result.outcome is not Outcome.FAILED}
+    return Baseline(usable, set(failed), timeout or _SLOWDOWN * seconds + _GRACE_SECONDS)
 
 
 def no_tests() -> BaselineError:
@@ -61,8 +60,25 @@ def still_failing(program: Program, tests: Sequence[TestId]) -> Procedure[list[T
     for attempt in range(1, _RETRIES + 1):
         if tests:
             results = (yield Trial(program, tests, reseed=attempt)).results
-            tests = [t for t in tests if t not in results or results[t].outcome is not Outcome.PASSED]
+            tests = [t for t in tests if t not in results or results[t].outcome is Outcome.FAILED]
     return list(tests)
+
+
+def _red(count: str, listed: str, passes_in_place: bool | None) -> UnderstudyError:
+    copy_hint = (
+        "A copy is at another path, and has only the project and the folders that its settings name. "
+        "Name any other folder that the tests read, or leave those tests out with a filter after `--`."
+    )
+    if passes_in_place:
+        message = f"{count} pass in your project, but fail in Understudy's copy of it:{listed}"
+        return UnderstudyError(message, f"{copy_hint} Please report this.")
+    hint = "Fix them, or leave them out with the test tool's own filters after `--`."
+    if passes_in_place is None:
+        return BaselineError(
+            f"{count} fail with no mutant on, in Understudy's copy of the project:{listed}",
+            f"If they fail for you too: {hint} If not, the copy is the cause. {copy_hint}",
+        )
+    return BaselineError(f"{count} fail with no mutant on:{listed}", hint)
 
 
 def _sound(run: Run) -> Run:

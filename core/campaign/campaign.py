@@ -102,7 +102,9 @@ class Campaign:
         cleared = {}
         for mutant in mutants:
             known = self._store.recall(mutant, self.evidence(mutant), needs_every_killer=self._options.matrix)
-            if known.verdict:
+            if pin := next((pin for pin in self._runner.pins() if pin.blocks(mutant.source.path)), None):
+                self._record(mutant, Verdict(Status.IGNORED, reason=pin.cannot_follow))
+            elif known.verdict:
                 self._record(mutant, known.verdict)
             else:
                 cleared[mutant] = known.cleared
@@ -158,9 +160,11 @@ class Campaign:
         with self._stage("plain build"):
             suites = self._runner.build()
         with self._stage("plain tests"):
-            self._baseline = take_baseline(self._scheduler, suites, self._options.timeout)
+            self._baseline = take_baseline(self._runner, self._scheduler, suites, self._options.timeout)
+        for pin in self._runner.pins():
+            self._listener.note(f"{pin}; each mutant gets its own" if pin.can_follow else str(pin))
         self._baseline.flaky.update(self.findings.flaky)
-        self.findings.tests = sorted({*self._baseline.passed, *self._baseline.flaky})
+        self.findings.tests = sorted({*self._baseline.results, *self._baseline.flaky})
         self.findings.flaky = self._baseline.flaky
 
     def _place(self, choose: Choose) -> None:
@@ -189,8 +193,14 @@ class Campaign:
         return self._evidence(mutant.source.path, frozenset(self._baseline.flaky))
 
     def _gather_evidence(self, path: str, flaky: frozenset[TestId]) -> Evidence:
-        loading = (test for test in self._baseline.passed if path in self._runner.footprint(test).files)
-        return Evidence({test: self._fingerprint(test) for test in loading if test not in flaky})
+        footprints = {
+            test: self._runner.footprint(test) for test in self._baseline.results if test not in flaky
+        }
+        loading = [test for test, footprint in footprints.items() if path in footprint.files]
+        return Evidence(
+            {test: self._fingerprint(test) for test in loading},
+            frozenset(test for test in loading if footprints[test].reads_surroundings),
+        )
 
     def _record(self, mutant: Mutant, verdict: Verdict) -> None:
         verdict = self.findings.verdicts[mutant] = verdict.redacted(self._options.redact)

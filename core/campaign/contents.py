@@ -3,44 +3,42 @@
 import hashlib
 import json
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from core.campaign.workspace import Mirror
 
 _CODE = (".sol", ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".toml")
+_TOOL_PREFIXES = ("FOUNDRY_", "FORGE_", "DAPP_", "HARDHAT_")
+_SET_BY_THE_SHELL = {"_", "OLDPWD", "PWD", "SHLVL"}
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
+def environment(names: Iterable[str] | None = None) -> str:
+    """A hash of these variables, or of all that a test could read."""
+    chosen = os.environ.keys() - _SET_BY_THE_SHELL if names is None else names
+    return digest({name: os.environ.get(name) for name in chosen})
+
+
+def tool_environment() -> str:
+    return environment(name for name in os.environ if name.startswith(_TOOL_PREFIXES))
+
+
 class Contents:
     def __init__(self, mirror: Mirror, root: Path) -> None:
         self.files: dict[str, str] = {}  # by their names from the root
-        words: set[str] = set()
         for folder, subfolders, names in os.walk(mirror.top):
             for file in (Path(folder, name) for name in (*names, *subfolders)):
                 name = os.path.relpath(file, mirror.at(root))
                 if file.is_symlink():
-                    # A borrowed package is known by its manifest.
-                    manifest = file / "package.json"
-                    self.files[name] = digest(
-                        file.readlink(), _hash(manifest if manifest.is_file() else file)
-                    )
+                    target = file.readlink()
+                    # An absolute link borrows an installed package or program from the user.
+                    self.files[name] = digest(target, _hash_all(target) if target.is_absolute() else "")
                 elif file.is_file():
                     self.files[name] = _hash(file)
-                    if name.endswith(_CODE) and (b"env" in (data := file.read_bytes()) or b"${" in data):
-                        words.update(word.decode() for word in re.findall(rb"""["'.{](\w+)""", data))
-        # The variables that some code names, and those that the tools read.
-        self.environment = digest(
-            {
-                n: v
-                for n, v in os.environ.items()
-                if n in words or n.startswith(("FOUNDRY_", "DAPP_", "HARDHAT_"))
-            }
-        )
 
     def of(self, counts: Callable[[str], bool] = lambda name: True) -> str:
         return digest({name: found for name, found in self.files.items() if counts(name)})
@@ -49,6 +47,11 @@ class Contents:
     def code(self) -> str:
         """The same for one commit on any machine."""
         return self.of(lambda name: name.endswith(_CODE))
+
+
+def _hash_all(path: Path) -> str:
+    files = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    return digest(_hash(path), {str(file.relative_to(path)): _hash(file) for file in files})
 
 
 def _hash(file: Path) -> str:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
-from core.solidity.mentions import Routine
+from core.campaign.pins import Pin
+from core.solidity.call_graph import CallGraph
+from core.solidity.outline import Place
 from core.solidity.solc import Diagnostic
 from core.solidity.source import Source
 
@@ -17,6 +19,14 @@ class TestId(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.suite}:{self.name}"
+
+    @property
+    def whole_suite(self) -> "TestId":
+        return self._replace(name="")
+
+    @property
+    def without_parameters(self) -> "TestId":
+        return self._replace(name=self.name.partition("(")[0])
 
 
 class Inputs(Enum):
@@ -41,12 +51,15 @@ class Result:
     counterexample: str = ""  # opaque; a Trial can replay it
     probes: frozenset[int] = frozenset()
     failed_test: str = ""  # its name, where the tool can select only a whole file
+    failed_to_deploy: bool = False  # some constructor reverted; only a traced trial tells
+    has_all_logs: bool = True  # if not, the test's reach is learned with the switch at WATCH
 
 
 class Problem(Enum):
     TIMEOUT = auto()
     COMPILER = auto()
     TOOLING = auto()
+    PIN = auto()  # a pinned init-code hash cannot follow the mutant
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ Program = int | Source | None
 @dataclass(frozen=True)
 class Trial:
     program: Program
-    tests: Sequence[TestId]
+    tests: Sequence[TestId]  # with none, a rebuild only compiles
     timeout: float | None = None
     expected_seconds: float = 0
     stop_early: bool = False
@@ -74,6 +87,7 @@ class Trial:
     brief: bool = False  # only a few random inputs
     reseed: int = 0  # other random inputs, unless the project fixes its own
     lean: bool = False  # the tool may save time by building these tests alone
+    traced: bool = False  # look at every call, for one that ran out of gas or failed to deploy
 
 
 @dataclass(frozen=True)
@@ -81,12 +95,17 @@ class Footprint:
     """What a test could do with any input and any mutant, read from its source."""
 
     files: frozenset[str]
-    routines: frozenset[Routine]
-    names_used: frozenset[str]  # anywhere in those files
-    measures_gas: bool
-    inspects_code: bool
+    named: frozenset[Place]  # the code that its calls name, directly or not
+    callable: frozenset[Place]  # that, and whatever a call with a computed selector could run
+    gas_limited: frozenset[Place]  # what it could run with a fixed amount of gas, as `send` does
+    gas_limited_after_set_up: frozenset[Place]
+    measures: bool  # gas or code size
+    hashes_code: bool  # as a CREATE2 address does
     reads_logs: bool
-    uses_outside: bool  # files, programs, the clock or the network
+    is_sample: bool  # another run may take another path, even with the same arguments
+    uses_network: bool
+    uses_outside: bool  # it runs programs, writes files, or uses the clock or the network
+    reads_surroundings: bool  # variables or built files, which can change while the project does not
 
 
 def build_time_limit(plain_seconds: float) -> float:
@@ -111,6 +130,15 @@ class Runner(Protocol):
     def build(self) -> list[TestId]:
         """Build the project as it is, and list its suites."""
 
+    def call_graph(self) -> CallGraph:
+        """Of the plain build."""
+
+    def pins(self) -> Sequence[Pin]:
+        """Those that the plain build has. Workers keep them up to date with each mutant, if they can."""
+
+    def passes_in_place(self, tests: Sequence[TestId]) -> bool | None:
+        """Whether tests that fail in our copy pass in the user's own tree; none if that is unsafe to try."""
+
     def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
         """Build the project with these sources in place, and return the errors.
 
@@ -120,7 +148,8 @@ class Runner(Protocol):
     def canaries(self) -> list[TestId]:
         """The switch's own tests, in the last switched build."""
 
-    def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint: ...
+    def footprint(self, test: TestId, seen: Collection[Place] = ()) -> Footprint:
+        """`seen` is code that the test is known to run."""
 
     def fingerprint(self, test: TestId) -> str | None:
         """A hash of the files that a test's outcome depends on; none if it depends on more than files."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from core.campaign.protocol import Inputs, TestId
+from core.campaign.protocol import TestId
 from core.campaign.reach import Reach, Trust
 from core.mutation.mutant import Mutant
 
@@ -18,7 +18,7 @@ STARTING_SECONDS = 0.2  # about what starting the test tool costs
 @dataclass(frozen=True)
 class Plan:
     tests: Sequence[Reach]
-    reached_by: Sequence[TestId]  # those that can run the mutated code, and not just look at it
+    reached_by: Sequence[TestId]  # those that lead to the mutated code
 
 
 class Attempt(NamedTuple):
@@ -54,10 +54,10 @@ class Selector:
         self._kills: dict[Hashable, Counter[TestId]] = defaultdict(Counter)
 
     def plan(self, mutant: Mutant) -> Plan:
-        key = self._probes.get(mutant), mutant.home, mutant.only_logs
+        key = self._probes.get(mutant), mutant.declaration, mutant.only_logs
         if key not in self._plans:
-            runners = {reach.test for reach in self._reaches if self._may_run(reach, mutant)}
-            tests = [r for r in self._reaches if r.test in runners or _may_notice(r, mutant)]
+            runners = {reach.test for reach in self._reaches if self._runs(reach, mutant)}
+            tests = [r for r in self._reaches if r.test in runners or self._may_notice(r, mutant)]
             if mutant.only_logs:
                 tests = [r for r in tests if r.footprint.reads_logs or r.trust is not Trust.FULL]
             self._plans[key] = Plan(tests, sorted(runners))
@@ -82,19 +82,16 @@ class Selector:
         self._kills[mutant.place][test] += 1
         self._kills[mutant.home][test] += 1
 
-    def _may_run(self, reach: Reach, mutant: Mutant) -> bool:
+    def _runs(self, reach: Reach, mutant: Mutant) -> bool:
         probe = self._probes.get(mutant)
         if probe in reach.probes:
             return True
-        if mutant.home.is_hidden_constant and mutant.home.function not in reach.footprint.names_used:
-            return False
-        if probe is None:
+        probes_tell_all = probe is not None and reach.is_complete and not reach.is_sample
+        return not probes_tell_all and mutant.declaration in reach.footprint.named
+
+    def _may_notice(self, reach: Reach, mutant: Mutant) -> bool:
+        """Whether a mutant could fail a test that is not known to run it."""
+        if reach.sees_unreached_code:
             return mutant.source.path in reach.footprint.files
-        is_sample = reach.inputs is not Inputs.FIXED or not reach.is_complete or reach.footprint.uses_outside
-        return is_sample and mutant.home.routine in reach.footprint.routines
-
-
-def _may_notice(reach: Reach, mutant: Mutant) -> bool:
-    """A test that could not be followed to its end may depend on any code that it can load."""
-    only_counts_gas = reach.footprint.measures_gas and not reach.footprint.inspects_code
-    return not (reach.is_complete or only_counts_gas) and mutant.source.path in reach.footprint.files
+        is_unprobed = mutant not in self._probes or not reach.is_complete
+        return is_unprobed and mutant.declaration in reach.footprint.callable

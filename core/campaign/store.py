@@ -36,6 +36,7 @@ class Evidence:
     # For each test that can load the file, a hash of all that its outcome depends on; none if it depends
     # on the outside world.
     fingerprints: Mapping[TestId, str | None]
+    read_surroundings: frozenset[TestId] = frozenset()
 
     @cached_property
     def text(self) -> str:
@@ -53,15 +54,26 @@ class Recollection:
 
 
 class Store:
-    """`setup` is a hash of the settings and tools; `project` of those and every file too."""
+    """`setup` is a hash of the settings and tools; `project` of those and every file too.
+
+    `surroundings` is one of what only some tests read: the environment, and what the user has built.
+    """
 
     def __init__(
-        self, file: Path, make_folder: Callable[[], None], setup: str, project: str, *, fresh: bool
+        self,
+        file: Path,
+        make_folder: Callable[[], None],
+        setup: str,
+        project: str,
+        surroundings: str = "",
+        *,
+        fresh: bool,
     ) -> None:
         self._file = file
         self._make_folder = make_folder
         self._setup = setup
         self._project = project
+        self._with_surroundings = digest(project, surroundings)
         self._recalls = not fresh and file.exists()
         self._connection: sqlite3.Connection | None = None
         self._compared = cache(self._compare)
@@ -75,9 +87,8 @@ class Store:
         return bool(row)
 
     def recall_unchanged(self, mutant: Mutant) -> Verdict | None:
-        row = self._one(
-            "SELECT verdict FROM verdicts WHERE mutant = ? AND project = ?", mutant.id, self._project
-        )
+        query = "SELECT verdict FROM verdicts WHERE mutant = ? AND project IN (?, ?)"
+        row = self._one(query, mutant.id, self._project, self._with_surroundings)
         return _decoded(row[0]) if row else None
 
     def recall(self, mutant: Mutant, now: Evidence, *, needs_every_killer: bool) -> Recollection:
@@ -99,7 +110,8 @@ class Store:
         if verdict.status is Status.RUNTIME_ERROR:
             return
         rests_on = [verdict.killer] if verdict.killer and not verdict.other_killers else now.fingerprints
-        project = self._project if all(map(now.fingerprints.get, rests_on)) else None
+        unchanged = self._project if now.read_surroundings.isdisjoint(rests_on) else self._with_surroundings
+        project = unchanged if all(map(now.fingerprints.get, rests_on)) else None
         with self._database() as database, database:
             database.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (now.id, now.text))
             row = mutant.id, self._setup, project, _encoded(verdict), now.id

@@ -51,6 +51,9 @@ class Mirror:
     def at(self, real: Path) -> Path:
         return self.top / Path(os.path.normpath(real)).relative_to("/")
 
+    def real(self, copy: Path) -> Path:
+        return "/" / copy.relative_to(self.top)
+
     def as_real(self, text: str) -> str:
         """A tool's output, with the user's own paths in it."""
         return text.replace(str(self.top), "")
@@ -86,11 +89,21 @@ class Mirror:
         shutil.copytree(self.top, top, symlinks=True, copy_function=copy)
         return Mirror(top)
 
+    def borrow_around(self, root: Path, top: Path) -> None:
+        """Link to the user's own files wherever this has none, beside each folder from `root` up to `top`."""
+        for folder in (folder for folder in root.parents if folder.is_relative_to(top)):
+            with suppress(PermissionError):
+                for real in folder.iterdir():
+                    if not os.path.lexists(self.at(real)):
+                        self.at(real).symlink_to(real)
+
     def write(self, real: Path, text: str) -> None:
         """Replace a file without touching the other mirrors that are hard-linked to it."""
         copy = self.at(real).resolve()
+        mode = copy.stat().st_mode
         copy.unlink()
-        copy.write_bytes(text.encode())
+        copy.write_bytes(text.encode(errors="surrogateescape"))
+        copy.chmod(mode)
 
     def reset(self, paths: Iterable[Path], origin: "Mirror", leave: Iterable[Path] = ()) -> None:
         """Undo every change under the real `paths` since this was cloned from `origin`."""

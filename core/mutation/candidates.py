@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from core.grouping import grouped
-from core.mutation.mutant import Home, Mutant
+from core.mutation.mutant import Home, Mutant, plain_signature
 from core.mutation.operators.base import Change, Operator
 from core.mutation.slot_finding import slot_for
 from core.solidity.ast import Node, Tree
-from core.solidity.mentions import FILE_LEVEL, Routine
 from core.solidity.source import Source, Span, tokens
 
 
@@ -21,8 +20,8 @@ def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
     mutants = []
     for operator in operators:
         for node in (node for kind in operator.kinds for node in by_kind.get(kind, ())):
-            home = home_of(node)
             for change in operator.suggest(node):
+                home = home_of(node)
                 # Counted before duplicates go, so that an id does not depend on the other operators.
                 identity = _identity(tree.source, home, operator, change)
                 repeats[identity] += 1
@@ -42,11 +41,17 @@ def home_of(node: Node) -> Home:
     contract_name = contract.name if contract else ""
     body = member.child("body")
     function = (member.name or member.raw["kind"]) if body or member.kind == "VariableDeclaration" else ""
-    is_routine = body is not None and member.raw.get("kind") != "constructor"
-    routine = Routine(node.source.path, function if is_routine else contract_name or FILE_LEVEL)
     is_hidden_constant = bool(member.raw.get("constant")) and member.raw["visibility"] != "public"
+    listed = member.child("parameters")
+    types = ",".join(parameter.type for parameter in listed.children("parameters")) if listed else ""
     return Home(
-        contract_name, function, routine, member.span, body.span if body else None, is_hidden_constant
+        contract_name,
+        function,
+        member.span,
+        body.span if body else None,
+        is_hidden_constant,
+        plain_signature(f"{function}({types})") if body else "",
+        member.raw.get("functionSelector", ""),
     )
 
 

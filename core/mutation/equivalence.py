@@ -1,6 +1,6 @@
 """Proves a mutant equivalent: every contract that embeds its code compiles to the same bytes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from core.grouping import grouped
 from core.mutation.generation import Target
 from core.mutation.mutant import Mutant
-from core.solidity.mentions import Mentions
+from core.solidity.call_graph import imported_by
 from core.solidity.source import Source, Span
 
 
@@ -20,9 +20,12 @@ class Users(NamedTuple):
 
 
 def users_of(
-    path: str, mentions: Mentions, suite_files: Collection[str], target: Callable[[str], Target]
+    path: str,
+    imports: Mapping[str, Sequence[str]],
+    suite_files: Collection[str],
+    target: Callable[[str], Target],
 ) -> Users:
-    names = [name for name in mentions.files if path in mentions.imported_by([name])]
+    names = [name for name in imports if path in imported_by(imports, [name])]
     suites = [name for name in names if name in suite_files and name != path]
     return Users([target(name) for name in names if name not in suites], list(map(target, suites)))
 

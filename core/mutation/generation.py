@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.errors import unknown_name
-from core.grouping import grouped
+from core.grouping import batches, grouped
 from core.mutation import operators
 from core.mutation.candidates import candidates, home_of
 from core.mutation.mutant import Home, Mutant
@@ -37,15 +37,17 @@ class Selection:
 
     def admits(self, home: Home) -> bool:
         in_contract = not self.contracts or home.contract in self.contracts
-        return in_contract and (not self.functions or home.function in self.functions)
+        return in_contract and (not self.functions or any(map(home.is_named, self.functions)))
 
     def check_names(self, homes: Sequence[Home]) -> None:
         contracts = {home.contract for home in homes} - {""}
         for name in set(self.contracts) - contracts:
             raise unknown_name("contract", name, contracts, self.where)
-        functions = {home.function for home in homes if not self.contracts or home.contract in self.contracts}
-        for name in set(self.functions) - functions:
-            raise unknown_name("function", name, functions - {""}, self.where)
+        homes = [home for home in homes if not self.contracts or home.contract in self.contracts]
+        for name in self.functions:
+            if not any(home.is_named(name) for home in homes):
+                known = {home.signature if "(" in name else home.function for home in homes}
+                raise unknown_name("function", name, known - {""}, self.where)
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,4 @@ def sample(mutants: Sequence[Mutant], count: int | None, seed: int) -> list[Muta
 
 def _batches(targets: Sequence[Target]) -> Iterator[list[Target]]:
     for alike in grouped(targets, lambda target: id(target.compilation)).values():
-        batch: list[Target] = []
-        for target in alike:
-            if batch and sum(len(t.source.data) for t in (*batch, target)) > _BYTES_PER_PARSE:
-                yield batch
-                batch = []
-            batch.append(target)
-        yield batch
+        yield from batches(alike, lambda target: len(target.source.data), _BYTES_PER_PARSE)

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from core.mutation.slots import ConstantSlot, Slot
-from core.solidity.mentions import Routine
+from core.solidity.keccak import selector_of
+from core.solidity.outline import Place
 from core.solidity.source import Edit, Source, Span
 
 
@@ -14,10 +15,25 @@ class Home:
 
     contract: str
     function: str
-    routine: Routine
     span: Span
     body: Span | None
     is_hidden_constant: bool = False  # it has no getter, so only code that names it can see it
+    signature: str = ""  # with the types as the source names them: `fill(Order,IERC20)`
+    selector: str = ""
+
+    def is_named(self, name: str) -> bool:
+        """By its name, or by a signature with the source's types or the ABI's."""
+        if "(" not in name:
+            return name == self.function
+        signature = plain_signature(name)
+        return signature == self.signature or selector_of(signature.encode()) == self.selector
+
+
+def plain_signature(text: str) -> str:
+    """Without spaces, data locations, parameter names or the contract that a type is declared in."""
+    text = re.sub(r"\b(?:struct|enum|contract)\s+|[\w$]+\.", "", text)
+    text = re.sub(r"(?<=[\w$\])])(?:\s+[\w$]+)+|\s", "", text)
+    return re.sub(r"(?<=[(,])(u?int)\b", r"\g<1>256", text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +55,8 @@ class Mutant:
         return any(isinstance(slot, ConstantSlot) for slot in self.slots)
 
     @property
-    def may_fail_to_optimise(self) -> bool:
-        """solc's optimiser rejects a contract with immutables if it sees that deploying always reverts."""
-        return (
-            self.home.function == "constructor"
-            and bool(re.fullmatch(r"true|false|-?\d+", self.replacement))
-            and bool(re.search(r"\b(?:require|revert|assert)\b", self.source[self.home.span]))
-        )
+    def declaration(self) -> Place:
+        return Place(self.source.path, self.home.span.start)
 
     @property
     def original(self) -> str:

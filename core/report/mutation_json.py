@@ -8,7 +8,6 @@ from core.campaign.protocol import TestId
 from core.campaign.verdict import Findings, Status, Verdict
 from core.grouping import grouped
 from core.mutation.mutant import Home, Mutant
-from core.solidity.mentions import Routine
 from core.solidity.source import Edit, Source, Span
 
 FORMAT = 1
@@ -87,7 +86,7 @@ def from_mutation_json(report: Mapping[str, Any]) -> tuple[Findings, About]:
     rebuilt = set(config["rebuiltMutants"])
     for path, file in report["files"].items():
         source = Source(path, file["source"], config["savedSources"].get(path, ""))
-        home = Home("", "", Routine(path, ""), source.span, None)
+        home = Home("", "", source.span, None)
         for entry in file["mutants"]:
             span = Span(*(source.offset(**entry["location"][edge]) for edge in ("start", "end")))
             mutant = Mutant(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from core.solidity.source import Source, Span
@@ -85,6 +86,11 @@ class Node:
         return str(self.raw.get("typeDescriptions", {}).get("typeString") or "")
 
     @property
+    def type_identifier(self) -> str:
+        """solc's internal name for the type, which also tells one built-in function from another."""
+        return str(self.raw.get("typeDescriptions", {}).get("typeIdentifier") or "")
+
+    @property
     def type(self) -> str:
         """The type without its data location or payability."""
         return _LOCATION.sub("", self.located_type)
@@ -96,8 +102,7 @@ class Node:
     @property
     def constant(self) -> Fraction | None:
         """The value of a number literal, or of arithmetic on literals."""
-        identifier = self.raw.get("typeDescriptions", {}).get("typeIdentifier") or ""
-        found = re.fullmatch(r"t_rational_(minus_)?(\d+)_by_(\d+)", identifier)
+        found = re.fullmatch(r"t_rational_(minus_)?(\d+)_by_(\d+)", self.type_identifier)
         return Fraction(int(found[2]), int(found[3])) * (-1 if found[1] else 1) if found else None
 
     @property
@@ -132,19 +137,29 @@ class Node:
 
     def is_call_of(self, builtin: str) -> bool:
         """Whether this calls the built-in, and not a function of the user's with the same name."""
-        if self.kind != "FunctionCall":
-            return False
-        return str(self.raw["expression"]["typeDescriptions"]["typeIdentifier"]).startswith(
+        return self.kind == "FunctionCall" and self["expression"].type_identifier.startswith(
             f"t_function_{builtin}_"
         )
+
+    @property
+    def opcode(self) -> str:
+        """The name of the function, if this is a call in assembly."""
+        return str(self.raw["functionName"]["name"]) if self.kind == "YulFunctionCall" else ""
 
 
 class Tree:
     def __init__(self, raw: dict[str, Any], source: Source, version: tuple[int, ...]) -> None:
         self.source = source
         self.version = version
-        self.nodes = sorted(Node(raw, self, None, "").walk(), key=lambda n: (n.span.start, -n.span.end))
-        self.declarations = {
+        self.root = Node(raw, self, None, "")
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return sorted(self.root.walk(), key=lambda node: (node.span.start, -node.span.end))
+
+    @cached_property
+    def declarations(self) -> dict[int, Node]:
+        return {
             node.raw["id"]: node
             for node in self.nodes
             if node.kind in ("VariableDeclaration", "FunctionDefinition")

@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from core import process
 from core.errors import BaselineError, UnderstudyError
+from core.grouping import batches
 from core.solidity.ast import Tree
 from core.solidity.source import Source
 
 Version = tuple[int, ...]
 OLDEST: Version = (0, 6, 0)
 MAX_SOURCE_BYTES = 2_000_000
+_BYTES_PER_OUTLINE = 1_500_000  # of source; its AST is about 25 MB of JSON
 _PRINTED_ERROR = re.compile(r"^\w*Error\b.*?(?=^\w*Error\b|^Warning\b|\Z)", re.MULTILINE | re.DOTALL)
 _PRINTED_PLACE = re.compile(r"--> (.+?):(\d+):(\d+):")
 
@@ -71,13 +73,19 @@ class Compilation:
                     "Name the other sources, or split this one.",
                 )
         output = self._compile(sources, {"": ["ast"]})
-        if errors := _errors(output):
-            details = "\n".join(error.message for error in errors[:5])
-            raise BaselineError(
-                f"the unmutated source does not compile with {self.solc}:\n{details}",
-                "Fix the error, then run again.",
-            )
+        self._must_compile(output)
         return [Tree(output["sources"][s.path]["ast"], s, self.solc.version) for s in sources]
+
+    def parse_each(self, units: Mapping[str, Source]) -> Iterator[Tree]:
+        """The ASTs of a whole build, whose files are given by solc's names for them.
+
+        Only a few are held at a time. Every run of solc gets all the files, so node ids agree.
+        """
+        for batch in batches(units, lambda unit: len(units[unit].data), _BYTES_PER_OUTLINE):
+            output = self._ask(units, {unit: {"": ["ast"]} for unit in batch})
+            self._must_compile(output)
+            for unit in batch:
+                yield Tree(output["sources"].pop(unit)["ast"], units[unit], self.solc.version)
 
     def check(self, sources: Sequence[Source], *, with_code: bool = False) -> list[Diagnostic]:
         """The errors that solc finds. Only generating code, which is slow, finds a stack that is too deep."""
@@ -90,28 +98,40 @@ class Compilation:
         outputs = ["evm.bytecode.object", "evm.bytecode.sourceMap", "evm.deployedBytecode.sourceMap"]
         return replace(self, settings=settings)._compile(sources, {"*": outputs})
 
+    def _must_compile(self, output: Any) -> None:
+        if errors := _errors(output):
+            details = "\n".join(error.message for error in errors[:5])
+            raise BaselineError(
+                f"the unmutated source does not compile with {self.solc}:\n{details}",
+                "Fix the error, then run again.",
+            )
+
     def _compile(self, sources: Sequence[Source], outputs: dict[str, list[str]]) -> Any:
         if self.solc.version < OLDEST:
             raise UnderstudyError(
                 f"{sources[0].path} needs {self.solc}; the oldest supported is {version_name(OLDEST)}",
                 "Name only sources that a newer compiler builds.",
             )
+        units = {self.prefix + source.path: source for source in sources}
+        return self._without_prefix(self._ask(units, dict.fromkeys(units, outputs)))
+
+    def _ask(self, units: Mapping[str, Source], selection: Mapping[str, Any]) -> Any:
         settings = {key: value for key, value in self.settings.items() if key != "modelChecker"}
         request = {
             "language": "Solidity",
-            "sources": {self.prefix + source.path: {"content": source.text} for source in sources},
-            "settings": settings
-            | {"outputSelection": {self.prefix + source.path: outputs for source in sources}},
+            "sources": {unit: {"content": source.text} for unit, source in units.items()},
+            "settings": settings | {"outputSelection": selection},
         }
         command = [str(self.solc.path), "--standard-json", *self.arguments]
         answer = process.run(command, cwd=self.folder, stdin=json.dumps(request))
         try:
-            return self._without_prefix(json.loads(answer.stdout))
+            return json.loads(answer.stdout)
         except json.JSONDecodeError as error:
             raise UnderstudyError(f"{self.solc} failed:\n{answer.log}", "Check the compiler.") from error
         except RecursionError as error:
+            paths = ", ".join(units[unit].path for unit in selection)
             raise UnderstudyError(
-                f"code in {', '.join(source.path for source in sources)} nests deeper than about 400 levels",
+                f"code in {paths} nests deeper than about 400 levels",
                 "Name the other sources, or split the longest expression.",
             ) from error
 
@@ -136,6 +156,11 @@ def _errors(output: Any) -> list[Diagnostic]:
         for error in output.get("errors", ())
         if error["severity"] == "error"
     ]
+
+
+def is_rejection(output: str) -> bool:
+    """Whether a failed build's output shows that solc ran and refused the code. A crash is not that."""
+    return any(words in output for words in ("Compiler run failed", "Compilation failed"))
 
 
 def diagnostics_in(output: str, source_of: Callable[[str], Source | None]) -> list[Diagnostic]:

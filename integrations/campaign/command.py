@@ -23,7 +23,15 @@ class _SplitAtDashes(TyperCommand):
 
 
 def split_names(values: list[str] | None) -> list[str]:
-    return [name for value in values or () for name in value.replace(",", " ").split()]
+    """At commas and spaces, but not inside a signature."""
+    names, name = [], ""
+    for character in " ".join(values or ()) + " ":
+        if character not in ", " or name.count("(") > name.count(")"):
+            name += character
+        elif name:
+            names.append(name)
+            name = ""
+    return [*names, name.strip()] if name else names
 
 
 def add_mutate_command(app: typer.Typer, tool: str) -> None:
@@ -43,7 +51,7 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
         ] = None,
         functions: Annotated[
             list[str] | None,
-            Option("--function", "--functions", metavar="NAME", help="Only these functions or modifiers."),
+            Option("--function", "--functions", metavar="NAME", help="Only these, by name or signature."),
         ] = None,
         mutations: Annotated[list[str] | None, Option(metavar="NAME", help="Only these operators.")] = None,
         num_mutants: Annotated[

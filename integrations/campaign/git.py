@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from core import process
+from core.campaign.workspace import Mirror
 from core.errors import UnderstudyError
 from core.solidity.source import Source
 
@@ -37,3 +38,13 @@ def prefix(root: Path) -> str:
         if shutil.which("git")
         else ""
     )
+
+
+def lend_history(root: Path, mirror: Mirror) -> None:
+    """Give a copy a repository of its own, which reads the user's objects. Scripts ask git for the commit."""
+    found = process.run(["git", "rev-parse", "--show-toplevel"], cwd=root) if shutil.which("git") else None
+    if found and not found.returncode:
+        top = Path(found.stdout.rstrip("\n"))
+        # With no index, forge sees no submodule that it would try to install.
+        process.run(["git", "clone", "--bare", "--shared", "--template=", "--", top, mirror.at(top / ".git")])
+        process.run(["git", "config", "--file", mirror.at(top / ".git/config"), "core.bare", "false"])

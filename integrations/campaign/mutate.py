@@ -2,16 +2,17 @@
 
 import shlex
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from core.campaign.campaign import Campaign, Options
-from core.campaign.contents import digest
+from core.campaign.contents import digest, environment, tool_environment
 from core.campaign.store import Store
 from core.campaign.verdict import UNDETECTED, Findings, Status
 from core.campaign.verification import Recheck
@@ -37,11 +38,12 @@ class Mutation:
         self._started = time.monotonic()
         self._tool = tool
         self._config = config
-        self._root = load_tool(tool).find_root(given_root)
+        self._root = load_tool(tool).find_root(given_root, flags["test_args"])
         self._settings = load_settings(self._root, flags)
         self._chooser = Chooser(self._root, self._settings, config, flags)
         self._outdir = Outdir(self._settings.outdir)
-        self._redact = Redactor(self._root / ".env")
+        self._redact = Redactor(self._root)
+        self._redact.add(_secret_values(self._settings.test_args))
 
     def run(self, *, only_list: bool) -> None:
         try:
@@ -63,12 +65,12 @@ class Mutation:
     def _store(self, project: OpenProject) -> Store:
         settings = self._settings
         manner = settings.strategy, settings.timeout, settings.matrix, settings.test_args
-        setup = digest(
-            version("understudy"), project.versions, project.setup, project.contents.environment, manner
-        )
+        setup = digest(version("understudy"), project.versions, project.setup, tool_environment(), manner)
+        files = digest(setup, project.contents.of(lambda name: not project.is_built(name)))
+        surroundings = digest(environment(), project.contents.of(project.is_built))
         fresh = bool(settings.fresh or settings.only or settings.verify)
-        file, everything = self._outdir.path / "results.sqlite", digest(setup, project.contents.of())
-        return Store(file, self._outdir.create, setup, everything, fresh=fresh)
+        file = self._outdir.path / "results.sqlite"
+        return Store(file, self._outdir.create, setup, files, surroundings, fresh=fresh)
 
     def _campaign(self, project: OpenProject, store: Store) -> None:
         settings = self._settings
@@ -162,3 +164,10 @@ def _to_verify(findings: Findings, settings: Settings) -> Sequence[Mutant]:
     others = [mutant for mutant, status in judged.items() if status not in UNDETECTED]
     first = sample(undetected, max(-(-settings.verify // 2), settings.verify - len(others)), settings.seed)
     return first + sample(others, settings.verify - len(first), settings.seed)
+
+
+def _secret_values(words: Sequence[str]) -> Iterator[str]:
+    """The values of flags such as --etherscan-api-key."""
+    for flag, value in pairwise(part for word in words for part in word.split("=", 1)):
+        if flag.endswith(("-key", "-jwt", "-secret", "-url")):
+            yield value

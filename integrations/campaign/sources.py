@@ -46,7 +46,7 @@ def choose_sources(root: Path, paths: Sequence[Path], is_own: Callable[[str], bo
     for path in paths:
         if not path.exists():
             raise UnderstudyError(f"{path} does not exist", "Name a Solidity file or a folder of them.")
-        names = sorted(os.path.relpath(file, root) for file in _solidity_files(path))
+        names = sorted(os.path.relpath(file, root) for file in solidity_files(path))
         if not names:
             raise UnderstudyError(f"no Solidity file in {path}", "Name a Solidity file or a folder of them.")
         own = [name for name in names if is_own(name)]
@@ -57,7 +57,7 @@ def choose_sources(root: Path, paths: Sequence[Path], is_own: Callable[[str], bo
     return sorted(chosen.values())
 
 
-def _solidity_files(path: Path) -> Iterator[Path]:
+def solidity_files(path: Path) -> Iterator[Path]:
     if path.is_file() and path.suffix == ".sol":
         yield path
     visited = set()

@@ -26,10 +26,13 @@ class OpenProject:
     contents: Contents
     setup: str = ""  # a hash of any settings from outside the snapshot
     secrets: Sequence[str] = ()  # beyond those in .env
+    is_built: Callable[[str], bool] = lambda name: (
+        False
+    )  # whether a file is the output of the user's own build
 
 
 class Tool(Protocol):
-    def find_root(self, given: Path | None) -> Path: ...
+    def find_root(self, given: Path | None, test_arguments: Sequence[str]) -> Path: ...
 
     def open_project(
         self, root: Path, paths: Sequence[Path], settings: Settings, scratch: Path

@@ -1,32 +1,30 @@
 """Sorts the arguments that the user gave for `forge test` by where each has to go."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError, unknown_name
+from core.errors import UnderstudyError
+from integrations.forge.flags import Option, objection, read_options
 
 # As variables, these become settings that a run for one mutant can narrow further.
-_VARIABLES = {
-    "FOUNDRY_MATCH_TEST": ("--match-test", "--mt"),
-    "FOUNDRY_NO_MATCH_TEST": ("--no-match-test", "--nmt"),
-    "FOUNDRY_MATCH_CONTRACT": ("--match-contract", "--mc"),
-    "FOUNDRY_NO_MATCH_CONTRACT": ("--no-match-contract", "--nmc"),
-    "FOUNDRY_MATCH_PATH": ("--match-path", "--mp"),
-    "FOUNDRY_NO_MATCH_PATH": ("--no-match-path", "--nmp"),
-    "FOUNDRY_FUZZ_SEED": ("--fuzz-seed",),
-    "FOUNDRY_FUZZ_RUNS": ("--fuzz-runs",),
-}
+_FILTERS = "--match-test --no-match-test --match-contract --no-match-contract --match-path --no-match-path"
+_NUMBERS = "--fuzz-seed --fuzz-runs"
 # Read once through `forge config`, then set for each copy of the project.
-_SETTINGS_ONLY = "--use -R --remappings -C --contracts --lib-paths --gas-limit --code-size-limit -D --deny"
-_WITHOUT_EFFECT = "--fail-fast --json -q --quiet -j --threads --color --show-progress --force --verbosity"
-_REFUSED = (
-    "--allow-failure --build-info-path --cache-path --config-path --debug --dynamic-test-linking "
-    "--flamechart --flamegraph --gas-report --junit -l --list --live-logs --md --no-cache -o --out --rerun "
-    "--root --summary -w --watch"
-)
+_SETTINGS_ONLY = """
+    --cache-path --code-size-limit --contracts --deny --hardhat --lib-paths --out --remappings
+    --remappings-env --use"""
+# They change what forge shows, or where it keeps things, and no test's outcome.
+_WITHOUT_EFFECT = """
+    --allow-failure --build-info-path --color --compact-labels --decode-internal --deny-warnings
+    --detailed --disable-labels --dynamic-test-linking --evm-profile --fail-fast --flamechart
+    --flamegraph --force --gas-snapshot-emit --json --json-file --junit --live-logs --md --no-cache
+    --no-open --opcodes --quiet --rerun --show-progress --summary --suppress-successful-traces --threads
+    --trace-depth --verbosity"""
+# With these, forge does something other than run the tests once.
+_REFUSED = """
+    --brutalize --debug --help --list --mutate --replay-symbolic-artifact --showmap-out --symbolic
+    --watch"""
 
 
 @dataclass
@@ -35,33 +33,21 @@ class ForgeArguments:
     for_config: list[str] = field(default_factory=list)
     for_build: list[str] = field(default_factory=list)
     for_test: list[str] = field(default_factory=list)
+    root: Path | None = None
+    gas_report: bool = False
+    gas_snapshot_check: str | None = None
 
 
 def sort_arguments(forge: Path, words: Sequence[str]) -> ForgeArguments:
     arguments = ForgeArguments()
-    if not words:
-        return arguments
-    variable_for = {flag: name for name, flags in _VARIABLES.items() for flag in flags}
-    test, config, build = (_flags_of(forge, command) for command in ("test", "config", "build"))
-    for flag, *values in _options(words):
-        if flag in _REFUSED.split():
-            raise UnderstudyError(f"forge's {flag} cannot be used in a campaign", "Leave it out.")
-        if flag in variable_for:
-            if len(values) != 1:
-                raise UnderstudyError(f"forge's {flag} takes one value", "Quote it if it has spaces.")
-            # Quoted, so that forge does not read a pattern as a number or a list.
-            arguments.variables[variable_for[flag]] = (
-                values[0] if "FUZZ" in variable_for[flag] else quoted(values[0])
-            )
-        elif flag in _WITHOUT_EFFECT.split() or re.fullmatch(r"-v+", flag):
+    for option in read_options(forge, words):
+        if option.flag in _REFUSED.split():
+            raise UnderstudyError(f"forge's {option.flag} cannot be used in a campaign", "Leave it out.")
+        if option.flag in _WITHOUT_EFFECT.split():
             continue
-        elif flag not in test:
-            raise unknown_name("forge test option", flag, test)
-        else:
-            arguments.for_config += [flag, *values] if flag in config else []
-            if flag not in _SETTINGS_ONLY.split():
-                arguments.for_test += [flag, *values]
-                arguments.for_build += [flag, *values] if flag in build else []
+        if refusal := objection(forge, "test", option.words):
+            raise UnderstudyError(f"forge refuses {option.flag}: {refusal}", "See `forge test --help`.")
+        _sort(forge, option, arguments)
     return arguments
 
 
@@ -70,20 +56,21 @@ def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _options(words: Sequence[str]) -> Iterator[list[str]]:
-    """Each flag with its values. A leading path is forge's short form of --match-path."""
-    option = ["--match-path"] if not words[0].startswith("-") else []
-    for word in words:
-        if word.startswith("-"):
-            if option:
-                yield option
-            option = word.split("=", 1)
-        else:
-            option.append(word)
-    yield option
-
-
-def _flags_of(forge: Path, command: str) -> set[str]:
-    lines = process.run([forge, command, "--help"]).stdout.splitlines()
-    declaring = " ".join(line for line in lines if re.match(r" {2,6}-|\s*\[aliases:", line))
-    return set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", declaring))
+def _sort(forge: Path, option: Option, arguments: ForgeArguments) -> None:
+    flag, variable = option.flag, "FOUNDRY" + option.flag[1:].replace("-", "_").upper()
+    if flag in _FILTERS.split():
+        # Quoted, so that forge does not read a pattern as a number or a list.
+        arguments.variables[variable] = quoted(option.values[0])
+    elif flag in _NUMBERS.split():
+        arguments.variables[variable] = option.values[0]
+    elif flag in ("--root", "--config-path"):
+        arguments.root = Path(option.values[0]) if flag == "--root" else Path(option.values[0]).parent
+    elif flag == "--gas-report":
+        arguments.gas_report = True
+    elif flag == "--gas-snapshot-check":
+        arguments.gas_snapshot_check = option.values[0]
+    else:
+        arguments.for_config += [] if objection(forge, "config", option.words) else option.words
+        if flag not in _SETTINGS_ONLY.split():
+            arguments.for_test += option.words
+            arguments.for_build += [] if objection(forge, "build", option.words) else option.words

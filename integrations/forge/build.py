@@ -1,7 +1,7 @@
 """What forge leaves after a build: its cache file, and the artifacts that the cache lists."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,7 +59,34 @@ class Build:
                 pending += libraries
                 yield from libraries
 
+    def write_cache(self, files: Mapping[str, Any]) -> None:
+        self.cache_file.write_text(json.dumps(self.cache | {"files": files}))
+
     def relocate(self, clone: Mirror) -> None:
         """Make the cache valid in a clone: forge names some files outside the root by absolute path."""
         text = json.dumps(self.cache, ensure_ascii=False).replace(str(self.mirror.top), str(clone.top))
         (clone.top / self.cache_file.relative_to(self.mirror.top)).write_text(text, encoding="utf-8")
+
+
+def with_artifact(file: Mapping[str, Any], like: Artifact, name: str, path: str) -> dict[str, Any]:
+    """A file's entry in the cache, with one more artifact."""
+    listing = {like.version: {like.profile: like.entry | {"path": path}}}
+    return {**file, "artifacts": file["artifacts"] | {name: listing}}
+
+
+def signatures(artifact: Path) -> list[str]:
+    return [
+        signature(item) for item in json.loads(artifact.read_bytes())["abi"] if item["type"] == "function"
+    ]
+
+
+def signature(function: Mapping[str, Any]) -> str:
+    return f"{function['name']}{_tuple(function['inputs'])}"
+
+
+def _tuple(parameters: Sequence[Mapping[str, Any]]) -> str:
+    types = (
+        _tuple(p["components"]) + p["type"].removeprefix("tuple") if "components" in p else p["type"]
+        for p in parameters
+    )
+    return f"({','.join(types)})"

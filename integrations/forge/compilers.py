@@ -9,6 +9,7 @@ from pathlib import Path
 from core.errors import UnderstudyError
 from core.solidity import install
 from core.solidity.solc import Solc, Version, parse_version, version_name
+from integrations.forge.arguments import quoted
 
 
 class Compilers:
@@ -52,7 +53,7 @@ class Compilers:
 
     def _pointing_at(self, paths: Mapping[Version, Path], folder: Path) -> dict[str, str]:
         if self._pinned:
-            return dict.fromkeys(("FOUNDRY_SOLC", "FOUNDRY_SOLC_VERSION"), str(paths[self.all[0].version]))
+            return {"FOUNDRY_SOLC": quoted(str(paths[self.all[0].version]))}
         if all(path == install.svm_binary(install.svm_folder(), version) for version, path in paths.items()):
             return {}
         # forge looks for several versions only under ~/.svm, so give it a home that differs in just that.

@@ -1,7 +1,9 @@
 """forge's settings, as `forge config` resolves them. Its answer can hold keys, so it is never kept whole."""
 
+import json
 import os
 import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,16 @@ from core import process
 from core.campaign.contents import digest
 from core.errors import UnderstudyError
 from integrations.campaign.sources import nearest_root
-from integrations.forge.arguments import ForgeArguments
+from integrations.forge.arguments import ForgeArguments, sort_arguments
+
+_SECRET_SETTINGS = (
+    "eth_rpc_url",
+    "eth_rpc_jwt",
+    "eth_rpc_headers",
+    "etherscan_api_key",
+    "etherscan",
+    "rpc_endpoints",
+)
 
 
 class Fuzzing(BaseModel):
@@ -28,6 +39,10 @@ class InvariantFuzzing(Fuzzing):
 class Permission(BaseModel):
     access: str | bool
     path: str
+
+    @property
+    def can_read(self) -> bool:
+        return self.access in (True, "read", "read-write")
 
     @property
     def can_write(self) -> bool:
@@ -53,9 +68,16 @@ class ForgeConfig(BaseModel):
     gas_limit: int
     block_gas_limit: int | None
     code_size_limit: int | None
-    digest: str = ""  # of all the settings
+    broadcast: str
+    snapshots: str
+    gas_snapshot_check: bool
     eth_rpc_url: str | None = Field(None, repr=False)
-    etherscan_api_key: str | None = Field(None, repr=False)
+    digest: str = ""  # of all the settings
+    secrets: list[str] = Field([], repr=False)
+
+    @property
+    def test_gas_limit(self) -> int:
+        return self.block_gas_limit or self.gas_limit
 
 
 def find_forge() -> Path:
@@ -68,8 +90,9 @@ def find_forge() -> Path:
     return next(iter(natives), Path(found).absolute())
 
 
-def find_root(given: Path | None) -> Path:
-    return nearest_root(given, "foundry.toml", "Foundry")
+def find_root(given: Path | None, test_arguments: Sequence[str]) -> Path:
+    named = given or sort_arguments(find_forge(), test_arguments).root
+    return nearest_root(named, "foundry.toml", "Foundry")
 
 
 def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConfig:
@@ -79,14 +102,24 @@ def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConf
     if answer.returncode:
         raise UnderstudyError(f"forge cannot read the settings in {root}:\n{answer.stderr.strip()}", hint)
     try:
-        return ForgeConfig.model_validate_json(answer.stdout).model_copy(
-            update={"digest": digest(answer.stdout)}
-        )
+        config = ForgeConfig.model_validate_json(answer.stdout)
     except ValidationError as error:
         fields = ", ".join(".".join(map(str, problem["loc"])) for problem in error.errors())
         raise UnderstudyError(
-            f"unexpected answer from `forge config`: {fields}", "Use forge 1.7 or later."
+            f"unexpected answer from `forge config`: {fields}", "Use a forge from 1.3 to 1.8."
         ) from None
+    settings = json.loads(answer.stdout)
+    secrets = [text for name in _SECRET_SETTINGS for text in _strings_in(settings.get(name))]
+    return config.model_copy(update={"digest": digest(answer.stdout), "secrets": secrets})
+
+
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        # A chain's name is no secret.
+        parts = [part for key, part in value.items() if key != "chain"] if isinstance(value, dict) else value
+        yield from (text for part in parts for text in _strings_in(part))
 
 
 def extended_files(document: dict[str, Any]) -> list[str]:

@@ -1,8 +1,7 @@
 """A Foundry project, frozen in a snapshot, and the way to run forge on a copy of it."""
 
-import json
 import os
-import shlex
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,36 +10,75 @@ from core.campaign.contents import Contents
 from core.campaign.workspace import Mirror
 from core.errors import BaselineError
 from core.mutation.generation import Target
-from core.solidity.solc import Compilation, Solc, version_name
+from core.solidity.call_graph import CallGraph, read_call_graph
+from core.solidity.solc import Compilation
 from core.solidity.source import Source
-from integrations.campaign.sources import choose_sources, is_test_path
+from integrations.campaign import git
+from integrations.campaign.sources import choose_sources, is_test_path, solidity_files
 from integrations.forge.arguments import ForgeArguments, quoted
 from integrations.forge.compilers import Compilers
+from integrations.forge.listening import Request, heard_in, listening_to
 from integrations.forge.snapshot import Layout
 
 
 class ForgeProject:
     def __init__(
-        self,
-        forge: Path,
-        layout: Layout,
-        arguments: ForgeArguments,
-        scratch: Path,
-        extra_files: Sequence[str],
+        self, forge: Path, layout: Layout, arguments: ForgeArguments, scratch: Path, paths: Sequence[Path]
     ) -> None:
+        """With no `paths`, the targets are the project's own sources."""
         self.layout = layout
         self.arguments = arguments
         self.scratch = scratch
         self.snapshot = Mirror(scratch / "snapshot")
-        self._forge = forge
-        self._compiler_variables: dict[str, str] = {}
-        layout.take_snapshot(self.snapshot, extra_files)
+        self.executable = forge
+        layout.take_snapshot(self.snapshot)
         self.contents = Contents(self.snapshot, layout.root)
         config = layout.config
         self.compilers = Compilers.find(config.solc, layout.root, config.offline, self._resolve_versions)
-        self._compiler_variables = self.compilers.variables(scratch / "compilers")
-        self._names: dict[Path, str] = {}
-        self.compilations: dict[str, Compilation] = {}
+        self.compiler_variables = self.compilers.variables(scratch / "compilers")
+        names = choose_sources(
+            layout.root,
+            paths or [layout.path(config.src)],
+            lambda name: not (self.is_test_code(name) or self.is_dependency(name)),
+        )
+        self._names = {layout.path(name).resolve(): name for name in names}
+        self._requests = self._learn_requests()
+        self.compilations: dict[str, Compilation] = {
+            self.name_of(unit, self.snapshot): compilation
+            for compilation, units in self._requests
+            for unit in units
+        }
+        self.targets = [self.target(name) for name in names if name in self.compilations]
+        self.mutated = frozenset(target.source.path for target in self.targets)
+
+    def new_copy(self, name: str) -> Mirror:
+        """A copy to build in: of all its Solidity, it has what plain `forge test` would build."""
+        layout = self.layout
+        mirror = self.snapshot.clone(self.scratch / name, ())
+        shutil.rmtree(mirror.at(layout.out), ignore_errors=True)
+        for file in list(solidity_files(mirror.at(layout.path(layout.config.test)))):
+            if self.name_of(str(file), mirror) not in self.compilations:
+                file.unlink(missing_ok=True)
+        if layout.permitted_above:
+            mirror.borrow_around(layout.root, layout.permitted_above)
+        if layout.config.ffi:
+            git.lend_history(layout.root, mirror)
+        return mirror
+
+    def add_leftover_artifacts(self, mirror: Mirror) -> list[Path]:
+        """Tests can load what the user's `out` has beyond this build, from a script or another profile."""
+        files = (file for file in self.snapshot.at(self.layout.out).rglob("*") if not file.is_dir())
+        leftovers = [real for real in map(self.snapshot.real, files) if not os.path.lexists(mirror.at(real))]
+        for real in leftovers:
+            mirror.at(real).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self.snapshot.at(real), mirror.at(real), follow_symlinks=False)
+        return sorted(leftovers)
+
+    def is_built(self, name: str) -> bool:
+        return self.layout.path(name).is_relative_to(self.layout.out)
+
+    def read_call_graph(self) -> CallGraph:
+        return read_call_graph(self._requests, lambda unit: self.read(self.name_of(unit, self.snapshot)))
 
     def forge(
         self,
@@ -51,8 +89,8 @@ class ForgeProject:
         max_stdout: int | None = None,
     ) -> process.Finished:
         root = mirror.at(self.layout.root)
-        env = os.environ | self.arguments.variables | self.layout.variables(mirror) | self._compiler_variables
-        command = [str(self._forge), *words[:1], "--root", str(root), *words[1:]]
+        env = os.environ | self.arguments.variables | self.layout.variables(mirror) | self.compiler_variables
+        command = [str(self.executable), *words[:1], "--root", str(root), *words[1:]]
         return process.run(
             command, cwd=root, env=env | dict(variables or {}), timeout=timeout, max_stdout=max_stdout
         )
@@ -63,7 +101,7 @@ class ForgeProject:
         return self.forge(mirror, ["build", *self.arguments.for_build, *extra], timeout=timeout)
 
     def versions(self) -> dict[str, str]:
-        forge = process.run([self._forge, "--version"]).stdout.split("\n")[0].split()[-1]
+        forge = process.run([self.executable, "--version"]).stdout.split("\n")[0].split()[-1]
         return {"forge": forge, "solc": ", ".join(map(str, self.compilers.all))}
 
     def read(self, name: str) -> Source:
@@ -72,7 +110,7 @@ class ForgeProject:
     def name_of(self, unit: str, mirror: Mirror) -> str:
         """One name for a file, whichever symlink or copy of the project forge reached it through."""
         file = (mirror.at(self.layout.root) / unit).resolve()
-        real = "/" / file.relative_to(mirror.top) if file.is_relative_to(mirror.top) else file
+        real = mirror.real(file) if file.is_relative_to(mirror.top) else file
         return self._names.get(real) or os.path.relpath(real, self.layout.root)
 
     def is_test_code(self, name: str) -> bool:
@@ -92,51 +130,25 @@ class ForgeProject:
         )
         return "node_modules" in Path(name).parts or any(inside)
 
-    def targets(self, paths: Sequence[Path]) -> list[Target]:
-        names = choose_sources(
-            self.layout.root,
-            paths or [self.layout.path(self.layout.config.src)],
-            lambda name: not (self.is_test_code(name) or self.is_dependency(name)),
-        )
-        self._names = {self.layout.path(name).resolve(): name for name in names}
-        self.compilations = self._learn_compilations()
-        return [self.target(name) for name in names if name in self.compilations]
-
     def target(self, name: str) -> Target:
         return Target(self.read(name), self.compilations[name])
 
-    def _learn_compilations(self) -> dict[str, Compilation]:
-        """Ask forge how it would compile each file, by letting it talk to compilers that only listen."""
+    def _learn_requests(self) -> list[Request]:
+        """Ask forge what it would compile for these tests, and how. With a filter, that is not every file."""
         notes = self.scratch / "listening"
-
-        def listening(solc: Solc) -> str:
-            stem = shlex.quote(f"{notes}/{version_name(solc.version)}-") + "$$"
-            return f"""cat >{stem}.json; printf '%s\\0' "$@" >{stem}.args; echo '{{}}'"""
-
-        variables = self.compilers.stand_ins(notes, listening)
+        variables = self.compilers.stand_ins(notes, lambda solc: listening_to(solc, notes))
         variables |= {f"FOUNDRY_{name}": quoted(str(notes / name)) for name in ("OUT", "CACHE_PATH")}
-        answer = self.forge(self.snapshot, ["build", *self.arguments.for_build], variables)
-        if answer.returncode:
+        answer = self.forge(self.snapshot, ["test", "--json", *self.arguments.for_build], variables)
+        requests = heard_in(notes, self.compilers.all, self.snapshot, self.layout.root)
+        if answer.returncode and not requests:
             raise self.does_not_build(answer, self.snapshot)
-        root = self.snapshot.at(self.layout.root)
-        found: dict[str, Compilation] = {}
-        # The oldest compiler last, so that it wins: what it accepts, the newer ones mostly do.
-        for solc in sorted(self.compilers.all, key=lambda solc: solc.version, reverse=True):
-            for note in notes.glob(f"{version_name(solc.version)}-*.json"):
-                request = json.loads(note.read_bytes())
-                if request["language"] == "Solidity":
-                    arguments = _reading_anywhere(
-                        note.with_suffix(".args").read_text().split("\0")[:-1], self.snapshot
-                    )
-                    compilation = Compilation(solc, root, request["settings"], arguments)
-                    found |= {self.name_of(unit, self.snapshot): compilation for unit in request["sources"]}
-        return found
+        return requests
 
     def _resolve_versions(self) -> str:
         root = self.snapshot.at(self.layout.root)
         env = os.environ | self.layout.variables(self.snapshot) | {"FOUNDRY_OFFLINE": "false"}
         answer = process.run(
-            [self._forge, "compiler", "resolve", "--json", "--root", root], cwd=root, env=env
+            [self.executable, "compiler", "resolve", "--json", "--root", root], cwd=root, env=env
         )
         if answer.returncode:
             raise self.does_not_build(answer, self.snapshot)
@@ -146,15 +158,5 @@ class ForgeProject:
     def does_not_build(answer: process.Finished, mirror: Mirror) -> BaselineError:
         details = mirror.as_real(answer.output)
         return BaselineError(
-            f"the unmutated project does not build:\n{details}", "Run `forge build` to check."
+            f"the unmutated project does not build:\n{details}", "Run `forge test` to check."
         )
-
-
-def _reading_anywhere(words: list[str], mirror: Mirror) -> tuple[str, ...]:
-    """forge hands solc every import; we let solc read them, so it must be allowed to."""
-    kept = [
-        word
-        for before, word in zip(["", *words], words, strict=False)
-        if "--allow-paths" not in (before, word)
-    ]
-    return (*(word for word in kept if word != "--standard-json"), "--allow-paths", str(mirror.top))

@@ -1,14 +1,16 @@
 """A worker's copy of the plain build, which is edited and rebuilt for a mutant."""
 
-import re
-from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from core.campaign.protocol import Outcome, Problem, Run, TestId, Trial, build_time_limit
-from core.solidity.mentions import without_routines
+from core.campaign.pins import Pin, build_following
+from core.campaign.protocol import Problem, Run, Trial, build_time_limit
+from core.solidity.solc import is_rejection
 from core.solidity.source import Source
+from integrations.forge import scope
+from integrations.forge.build import Build
+from integrations.forge.lean import Edits, lean_edits
 from integrations.forge.plain import PlainBuild
-from integrations.forge.testing import Tester, exactly, suite_of
+from integrations.forge.testing import Tester, exactly
 
 _MAX_PATTERN = 60_000  # characters; the system limits the length of an argument
 
@@ -18,91 +20,70 @@ class RebuiltCopy:
         self._plain = plain
         self._project = plain.project
         layout = plain.project.layout
-        self._writable = layout.writable
+        self._writable = layout.writable(plain.build.mirror)
         self._mirror = plain.build.mirror.clone(top, [layout.out, layout.cache, *self._writable])
-        self._tester = Tester(plain.project, self._mirror)
-        self._edited: Sequence[Source] = ()
+        self._tester = Tester(plain, self._mirror)
+        self._edits = Edits()
         self._is_built = False
 
     def run(self, trial: Trial) -> Run:
-        edits = [trial.program] if isinstance(trial.program, Source) else []
-        skips: list[str] = []
-        if edits and trial.lean:
-            edits, skips = self._lean(edits[0], trial.tests)
+        edits = Edits()
+        if isinstance(trial.program, Source):
+            edits = (
+                lean_edits(self._plain, trial.program, trial.tests) if trial.lean else Edits([trial.program])
+            )
         try:
-            return self._load(edits, skips) or self._test(trial, skips)
+            return self._load(edits) or (self._test(trial) if trial.tests else Run())
         finally:
             if self._writable and any(self._plain.may_write(test) for test in trial.tests):
                 self._mirror.reset(self._writable, self._plain.build.mirror)
                 self._is_built = False
 
-    def _load(self, edits: Sequence[Source], skips: Sequence[str]) -> Run | None:
+    def _load(self, edits: Edits) -> Run | None:
         """Returns a Run only if the build fails."""
-        if self._is_built and edits == self._edited:
+        if self._is_built and edits == self._edits:
             return None
-        layout = self._project.layout
-        if self._edited:
-            stale = [layout.path(source.path).resolve() for source in self._edited]
+        layout, pins = self._project.layout, self._plain.pins
+        if self._edits.sources:
+            edited = [
+                *(layout.path(s.path) for s in self._edits.sources),
+                *(f for pin in pins for f in pin.files),
+            ]
+            stale = [self._mirror.real(self._mirror.at(file).resolve()) for file in edited]
             self._mirror.reset([*stale, layout.out, layout.cache], self._plain.build.mirror)
         self._plain.build.relocate(self._mirror)
-        self._edited = edits
-        for source in edits:
+        self._edits = edits
+        for source in edits.sources:
             self._mirror.write(layout.path(source.path), source.text)
-        built = self._project.build(self._mirror, skips, build_time_limit(self._plain.seconds))
-        self._is_built = built.returncode == 0
-        if self._is_built:
+        failure = build_following(pins, self._mirror, self._build)
+        self._is_built = failure is None
+        return Run(problem=Problem.PIN, log=failure.cannot_follow) if isinstance(failure, Pin) else failure
+
+    def _build(self) -> Run | None:
+        built = self._project.build(self._mirror, self._edits.skips, build_time_limit(self._plain.seconds))
+        if built.returncode == 0:
             return None
-        problem = Problem.COMPILER if "Compiler run failed" in built.output else Problem.TOOLING
+        problem = Problem.COMPILER if is_rejection(built.output) else Problem.TOOLING
         return Run(problem=problem, log=self._mirror.as_real(built.log))
 
-    def _test(self, trial: Trial, skips: Sequence[str]) -> Run:
-        aliases = {suite_of(test): test.suite for test in trial.tests}
-        words = [*skips, "--match-contract", exactly(aliases.values())]
-        if trial.tests[0].name and len(pattern := exactly(test.name for test in trial.tests)) < _MAX_PATTERN:
+    def _test(self, trial: Trial) -> Run:
+        aliases = {test.whole_suite: test.suite for test in trial.tests}
+        suites, tests = list(aliases.values()), [test.name for test in trial.tests]
+        if any(self._plain.footprint(test).loads_artifacts for test in trial.tests):
+            build = Build(self._project, self._mirror)
+            build.write_cache(scope.with_every_file(build, build.cache["files"]))
+            suites, tests = [*suites, scope.SUITE], [*tests, scope.TEST]
+        words = [*self._edits.skips, "--match-contract", exactly(suites)]
+        if trial.tests[0].name and len(pattern := exactly(tests)) < _MAX_PATTERN:
             words += ["--match-test", pattern]
         for stop in [["--fail-fast"], []] if trial.stop_early else [[]]:
-            self._tester.clear()
-            self._tester.prepare(trial, aliases)
+            self._tester.failures.clear()
+            self._tester.failures.lay_out(aliases, trial.counterexample)
             session = self._tester.run(trial, [*words, *stop], {}, trial.timeout)
             entries = self._tester.entries_for(session, trial, aliases)
             # The patterns can let in other tests, and one of those failing must not cut ours short.
-            failed = any(entry.outcome is Outcome.FAILED for entry in entries.values())
-            if session.problem or failed or entries.keys() >= set(trial.tests):
+            if not self._tester.is_cut_short(session, trial, entries):
                 break
         if trial.program is None:
             self._plain.remember(entries)
-        return self._tester.conclude(session, entries)
-
-    def _lean(self, mutated: Source, tests: Sequence[TestId]) -> tuple[list[Source], list[str]]:
-        """The edits and arguments that leave all other tests out of the build."""
-        footprints = [self._plain.footprint(test) for test in tests]
-        if any(footprint.loads_artifacts for footprint in footprints):
-            return [mutated], []
-        mentions = self._plain.mentions
-        edits = [mutated]
-        for file in {test.file for test in tests} - {mutated.path}:
-            names = {test.name.partition("(")[0] for test in self._plain.facts if test.file == file}
-            edits.append(without_routines(self._project.read(file), self._unused(names, tests)))
-        needed, edited = mentions.imported_by(test.file for test in tests), {source.path for source in edits}
-        stale = (name for name in self._plain.build.imports if edited & mentions.imported_by([name]))
-        escaped = [
-            re.sub(r"[][*?{}\\]", r"\\\g<0>", name) for name in stale if name not in needed and "/" in name
-        ]
-        return edits, [word for name in escaped for word in ("--skip", name)]
-
-    def _unused(self, names: set[str], kept: Sequence[TestId]) -> Collection[str]:
-        """Of these tests, those that nothing which stays in the build calls or overrides."""
-        mentions = self._plain.mentions
-        unused = names - {test.name.partition("(")[0] for test in kept}
-        files = mentions.imported_by(test.file for test in kept)
-        pruned = {test.file for test in kept}
-        while True:
-            staying = (
-                w
-                for f in files
-                for n, w in mentions.words_in(f).items()
-                if f not in pruned or n not in unused
-            )
-            if not (called := {name for words in staying for name in unused & words}):
-                return unused
-            unused -= called
+        return self._tester.conclude(session, trial, entries)

@@ -1,24 +1,21 @@
-"""Reads the output of `forge test --json`."""
+"""Reads the output of `forge test --json`, from forge 1.3 to 1.8."""
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.campaign.protocol import Inputs, Outcome
+from core.errors import UnderstudyError
 from core.mutation.switch import PROBE_BASE
+from integrations.campaign.footprints import INVARIANT_PREFIXES
 
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
-_INPUTS = {"Fuzz": Inputs.RANDOM, "Invariant": Inputs.RANDOM_CALLS}
+_GAS_OF_KIND = {"Unit": "gas", "Fuzz": "mean_gas", "Table": "mean_gas", "Invariant": ""}
 _PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**9}\d{{9}}")
-_RPC_FAILURE = re.compile(
-    r"could not instantiate forked environment|error sending request|HTTP error \d{3}|database error"
-    r"|failed to (?:get|fetch|retrieve) (?:account|storage|block|latest block|chain|fork|transaction)"
-    r"|server returned an error response|Max retries exceeded",
-    re.IGNORECASE,
-)
+OUT_OF_GAS = re.compile(r"OutOfGas|OOG|out of gas")
 
 
 @dataclass(frozen=True)
@@ -27,37 +24,62 @@ class Entry:
     suite: str
     name: str
     outcome: Outcome
-    inputs: Inputs
     reason: str
     seconds: float
     gas: int
     probes: frozenset[int]
-    has_counterexample: bool
     fuzzed_functions: frozenset[str]  # those that an invariant test called
+    gas_snapshots: Mapping[tuple[str, str], str]  # by group and name
+    # These two come from traces, if the run had any.
+    ran_out_of_gas: bool
+    failed_to_deploy: bool
+    is_set_up: bool  # forge gives one entry in place of all of a suite's tests when its set-up fails or skips
 
     @property
-    def is_set_up(self) -> bool:
-        """forge gives one entry in place of all of a suite's tests when its set-up fails or skips."""
-        return self.name in ("setUp()", "constructor()")
+    def inputs(self) -> Inputs:
+        if self.name.startswith(INVARIANT_PREFIXES):
+            return Inputs.RANDOM_CALLS
+        return (
+            Inputs.RANDOM if self.name.startswith("test") and not self.name.endswith("()") else Inputs.FIXED
+        )
 
     @property
-    def is_rpc_failure(self) -> bool:
-        return self.outcome is Outcome.FAILED and bool(_RPC_FAILURE.search(self.reason))
+    def is_unit_test(self) -> bool:
+        return self.inputs is Inputs.FIXED and self.name.endswith("()")
+
+
+def last_json(stdout: str, **options: Any) -> Any:
+    """None if forge did not get as far as reporting."""
+    try:
+        return json.loads(stdout.rstrip().rpartition("\n")[2], **options)
+    except json.JSONDecodeError:
+        return None
 
 
 def parse_entries(stdout: str) -> list[Entry] | None:
     """None if forge did not get as far as reporting."""
     try:
-        suites = json.loads(stdout.rstrip().rpartition("\n")[2], object_hook=_without_bulk)
-    except json.JSONDecodeError:
-        return None
-    return [entry for key, suite in suites.items() for entry in _entries(key, suite)]
+        suites = last_json(stdout, object_hook=_without_bulk)
+        return None if suites is None else [e for key, suite in suites.items() for e in _entries(key, suite)]
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise not_understood(f"its results have an unknown form ({error!r})") from error
+
+
+def not_understood(problem: str) -> UnderstudyError:
+    return UnderstudyError(
+        f"cannot tell the outcome of the tests from this forge: {problem}",
+        "Use a forge from 1.3 to 1.8, and please report this with `forge --version`.",
+    )
 
 
 def _without_bulk(fields: dict[str, Any]) -> Any:
-    """Drop traces and raw logs as they are parsed; they are nearly all of the output."""
-    if "topics" in fields or "trace" in fields:
+    """Shrink traces and logs as they are parsed; they are nearly all of the output."""
+    if "topics" in fields:
         return None
+    if "trace" in fields and "children" in fields:
+        return fields["trace"]["kind"], fields["trace"]["success"], fields["trace"]["status"]
+    if "arena" in fields:
+        return set(fields["arena"])
     if "decoded_logs" in fields:
         fields["decoded_logs"] = set(fields["decoded_logs"])
     return fields
@@ -70,23 +92,49 @@ def _entries(key: str, suite: dict[str, Any]) -> Iterator[Entry]:
     set_up_seconds = max(0, _seconds(suite["duration"]) - sum(own_seconds.values()))
     for test, result in tests.items():
         ((kind, figures),) = result["kind"].items()
-        yield Entry(
+        calls = {call for _, arena in result["traces"] for call in arena}
+        failures = [*result.get("invariant_failures", ()), *result.get("invariant_handler_failures", ())]
+        entry = Entry(
             unit=unit,
             suite=name,
             name=test,
             outcome=_OUTCOMES[result["status"]],
-            inputs=_INPUTS.get(kind, Inputs.FIXED),
-            reason=result["reason"] or "",
+            reason=result["reason"] or next((failure["reason"] for failure in failures), None) or "",
             seconds=own_seconds[test] + set_up_seconds / len(tests),
-            gas=figures.get("gas") or figures.get("mean_gas") or 0,
+            gas=figures.get(_GAS_OF_KIND[kind], 0),
             probes=frozenset(
                 int(log) - PROBE_BASE for log in result["decoded_logs"] if _PROBE_LOG.fullmatch(log)
             ),
-            has_counterexample=bool(result["counterexample"]),
             fuzzed_functions=frozenset(
                 re.findall(r"([\w$]+)(?:\(|$)", "\n".join(figures.get("metrics", ())), re.MULTILINE)
             ),
+            gas_snapshots={
+                (group, label): value
+                for group, values in result["gas_snapshots"].items()
+                for label, value in values.items()
+            },
+            ran_out_of_gas=any(OUT_OF_GAS.search(str(status)) for _, _, status in calls),
+            failed_to_deploy=any(how.startswith("CREATE") and not succeeded for how, succeeded, _ in calls),
+            is_set_up=test in ("setUp()", "constructor()", "afterInvariant()"),
         )
+        yield from _each_invariant(entry, result.get("invariant_predicate_results") or ())
+
+
+def _each_invariant(campaign: Entry, predicates: Any) -> Iterator[Entry]:
+    """forge 1.8 checks all of a suite's invariants in one campaign, which has the first one's name."""
+    outcomes = [_OUTCOMES[predicate["status"]] for predicate in predicates]
+    # A failed assertion in a handler fails the campaign, but no invariant in particular.
+    fails_all = campaign.outcome is Outcome.FAILED and Outcome.FAILED not in outcomes
+    for predicate, outcome in zip(predicates, outcomes, strict=True):
+        yield replace(
+            campaign,
+            name=f"{predicate['name']}()",
+            outcome=Outcome.FAILED if fails_all and outcome is Outcome.PASSED else outcome,
+            reason=predicate.get("reason") or campaign.reason * fails_all,
+            seconds=campaign.seconds / len(predicates),
+        )
+    if not predicates:
+        yield campaign
 
 
 def _seconds(duration: str) -> float:

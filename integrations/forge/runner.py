@@ -6,25 +6,29 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from core.campaign.contents import digest
+from core.campaign.pins import Pin
 from core.campaign.protocol import Footprint, Inputs, Run, TestId, Trial
 from core.mutation import switch
 from core.mutation.equivalence import Users, users_of
-from core.solidity.mentions import Routine, without_routines
+from core.solidity.call_graph import CallGraph
+from core.solidity.outline import Place
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
+from integrations.campaign.cheatcodes import Effect
 from integrations.forge.build import Build
+from integrations.forge.fingerprints import Fingerprints
+from integrations.forge.in_place import passes_in_place
 from integrations.forge.plain import PlainBuild
 from integrations.forge.project import ForgeProject
 from integrations.forge.rebuilt import RebuiltCopy
 from integrations.forge.switched import SwitchedCopy
-from integrations.forge.testing import suite_of
 
 
 class Manner(NamedTuple):
     """What trials in one forge process must have in common."""
 
-    capped: bool
+    watches: bool
+    traced: bool
     replays: bool
     brief: bool
     reseed: int
@@ -37,11 +41,10 @@ class ForgeRunner:
     def __init__(self, project: ForgeProject) -> None:
         self.project = project
         self.plain: PlainBuild
-        self.switched_mirror = project.snapshot.clone(project.scratch / "switched", ())
+        self.switched_mirror = project.new_copy("switched")
         self.mutated: Sequence[str] = ()
         self._worker_numbers = count()
-        self._data_files = cache(lambda: project.contents.of(lambda name: not name.endswith(".sol")))
-        self._files_but = cache(lambda files, own: digest({f: project.read(f).text for f in files - {own}}))
+        self._fingerprints = cache(lambda: Fingerprints(self.plain))
         self._links_mutants = cache(self._links_switched_library)
         self._switched_build = cache(lambda: Build(project, self.switched_mirror))
         self._can_share = cache(self._is_self_contained)
@@ -51,7 +54,16 @@ class ForgeRunner:
 
     def build(self) -> list[TestId]:
         self.plain = PlainBuild(self.project)
-        return self.plain.suites
+        return list(self.plain.listed)
+
+    def call_graph(self) -> CallGraph:
+        return self.plain.graph
+
+    def pins(self) -> Sequence[Pin]:
+        return self.plain.pins
+
+    def passes_in_place(self, tests: Sequence[TestId]) -> bool | None:
+        return passes_in_place(self.plain, tests)
 
     def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
         project, mirror = self.project, self.switched_mirror
@@ -62,6 +74,8 @@ class ForgeRunner:
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(project.name_of(unit, mirror)))
+        if not alone:
+            project.add_leftover_artifacts(mirror)
         return []
 
     def canaries(self) -> list[TestId]:
@@ -72,39 +86,22 @@ class ForgeRunner:
             if suite.suite.startswith(switch.CANARY_SUITE)
         ]
 
-    def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
+    def footprint(self, test: TestId, seen: Collection[Place] = ()) -> Footprint:
         return self.plain.footprint(test, seen)
 
     def fingerprint(self, test: TestId) -> str | None:
-        footprint, contents = self.plain.footprint(test), self.project.contents
-        if not footprint.is_repeatable:
-            return None
-        if footprint.uses_outside:
-            return contents.of()
-        # Data files are few, and some cheatcodes that read them have names too common to look for.
-        parts = [self._data_files(), self._files_but(footprint.files, test.file)]
-        source = self.project.read(test.file)
-        if not (footprint.measures_gas or footprint.inspects_code):
-            # Another test in the same file cannot affect this one.
-            others = {other.name.partition("(")[0] for other in self.plain.facts if other.file == test.file}
-            source = without_routines(source, others - {routine.name for routine in footprint.routines})
-        return digest(parts, [line.strip() for line in source.text.split("\n") if line.strip()])
+        return self._fingerprints().of(test)
 
     def sharing_key(self, trial: Trial) -> Manner | None:
         if not isinstance(trial.program, int) or trial.program == switch.PROBE:
             return None
         if not all(map(self._can_share, trial.tests)):
             return None
-        return Manner(self.can_cap_gas(trial), bool(trial.counterexample), trial.brief, trial.reseed)
-
-    def can_cap_gas(self, trial: Trial) -> bool:
-        return trial.program not in (switch.OFF, switch.PROBE, switch.CANARY) and all(
-            self.plain.facts[test].inputs is Inputs.FIXED and not self.plain.footprint(test).reads_gas
-            for test in trial.tests
-        )
+        is_watching = trial.program == switch.WATCH
+        return Manner(is_watching, trial.traced, bool(trial.counterexample), trial.brief, trial.reseed)
 
     def users_of(self, path: str) -> Users:
-        return users_of(path, self.plain.mentions, self.plain.suite_files, self.project.target)
+        return users_of(path, self.plain.build.imports, self.plain.suite_files, self.project.target)
 
     def new_worker(self) -> "ForgeWorker":
         return ForgeWorker(self, self.project.scratch / f"worker-{next(self._worker_numbers)}")
@@ -115,7 +112,9 @@ class ForgeRunner:
         # An invariant test recognises its targets by comparing them with the real artifacts.
         if facts is None or facts.inputs is Inputs.RANDOM_CALLS or self.plain.may_write(test):
             return False
-        return not (self.plain.footprint(test).loads_artifacts or self._links_mutants(suite_of(test)))
+        footprint = self.plain.footprint(test)
+        reads = footprint.loads_artifacts or Effect.READS_FILES in footprint.effects
+        return not (reads or footprint.uses_outside or self._links_mutants(test.whole_suite))
 
     def _links_switched_library(self, suite: TestId) -> bool:
         build = self._switched_build()
@@ -135,6 +134,4 @@ class ForgeWorker:
         first, runner = trials[0], self._runner
         if not isinstance(first.program, int):
             return [self._rebuilt().run(first)]
-        return self._switched().run(
-            trials, shared=runner.sharing_key(first) is not None, capped=runner.can_cap_gas(first)
-        )
+        return self._switched().run(trials, shared=runner.sharing_key(first) is not None)

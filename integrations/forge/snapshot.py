@@ -1,14 +1,15 @@
 """What of a Foundry project goes into its snapshot, and the settings that keep forge inside a copy."""
 
 import os
-import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from core import outdir
 from core.campaign.workspace import Mirror, Treatment
-from integrations.forge.arguments import quoted
-from integrations.forge.config import ForgeConfig
+from core.report.redaction import dotenv
+from integrations.campaign.settings import read_toml
+from integrations.forge import permissions
+from integrations.forge.arguments import ForgeArguments, quoted
+from integrations.forge.config import ForgeConfig, extended_files
 
 _BUILD_INPUTS = (".sol", ".yul", ".vy", ".vyi", ".toml", "remappings.txt", "package.json", ".env")
 _DEFAULT_SEED = 0x756E6465727374756479
@@ -17,71 +18,83 @@ _DEFAULT_SEED = 0x756E6465727374756479
 class Layout:
     """All paths here are the user's real ones; a Mirror turns them into a copy's."""
 
-    def __init__(self, root: Path, config: ForgeConfig) -> None:
+    def __init__(self, root: Path, config: ForgeConfig, arguments: ForgeArguments) -> None:
         self.root = root
         self.config = config
-        self.out = self._inside(config.out, "out")
+        self.out = self.root / "out" if root.is_relative_to(self.path(config.out)) else self.path(config.out)
         self.cache = self._inside(config.cache_path, "cache")
+        self.snapshots = self.path(config.snapshots)
         self.failures = self.cache / "understudy-failures"
         self.seed = int(config.fuzz.seed, 0) if config.fuzz.seed else _DEFAULT_SEED
-        self._corpora = {
+        self.corpora = {
             kind: self._inside(settings.corpus_dir, f"corpus-{kind}")
             for kind, settings in (("FUZZ", config.fuzz), ("INVARIANT", config.invariant))
             if settings.corpus_dir
         }
-        # A permission for an absolute path elsewhere is the user's own choice, and stays as it is.
-        self._absolute_permissions = {
-            p.path: real
-            for p in config.fs_permissions
-            if Path(p.path).is_absolute() and (real := Path(p.path).resolve()).is_relative_to(root)
-        }
-        self._permitted = {
-            self._absolute_permissions.get(p.path) or self.path(p.path): p.can_write
-            for p in sorted(config.fs_permissions, key=lambda p: p.can_write)
-            if not Path(p.path).is_absolute() or p.path in self._absolute_permissions
-        }
+        main = os.environ.get("FOUNDRY_CONFIG", "foundry.toml")
+        self._config_files = [self.path(name) for name in (main, *extended_files(read_toml(self.path(main))))]
+        # forge reads these two from the command line and the environment, not from its settings.
+        variables = dotenv(root / ".env") | os.environ
+        check = arguments.gas_snapshot_check or variables.get("FORGE_SNAPSHOT_CHECK")
+        self.checks_gas_snapshots = check == "true" if check else config.gas_snapshot_check
+        self._reports_gas = arguments.gas_report or variables.get("FORGE_GAS_REPORT") == "true"
+        self._permitted = permissions.in_the_copy(root, config.fs_permissions)
+        outside = permissions.outside_the_copy(root, config.fs_permissions)
+        self.reads_outside = bool(outside)
+        self.permitted_above = min((path for path in outside if root.is_relative_to(path)), default=None)
 
     def path(self, name: str) -> Path:
         return Path(os.path.normpath(self.root / name))
 
-    @property
-    def writable(self) -> list[Path]:
+    def can_read(self, folder: Path) -> bool:
+        """Whether a test can read any of it."""
+        return self.config.ffi or any(
+            folder.is_relative_to(p) or p.is_relative_to(folder) for p in self._permitted
+        )
+
+    def is_read_by_forge(self, name: str) -> bool:
+        """Whether a file can change the outcome of a test that reads none."""
+        folders = [*self.corpora.values(), *self.saved_failures().values()]
+        folders += [self.snapshots] * self.checks_gas_snapshots
+        return name.endswith(_BUILD_INPUTS) or any(map(self.path(name).is_relative_to, folders))
+
+    def writable(self, mirror: Mirror) -> list[Path]:
         """What a test can change."""
         if self.config.ffi:
             return [Path("/")]
         permitted = [path for path, can_write in self._permitted.items() if can_write]
-        links = (link for path in permitted for link in (path, *path.rglob("*")) if link.is_symlink())
-        return [*permitted, *(link.resolve() for link in links), *self._corpora.values()]
+        copies = (copy for path in map(mirror.at, permitted) for copy in (path, *path.rglob("*")))
+        targets = (copy.resolve() for copy in copies if copy.is_symlink())
+        linked = (mirror.real(target) for target in targets if target.is_relative_to(mirror.top))
+        return [*permitted, *linked, *self.corpora.values()]
 
-    def take_snapshot(self, mirror: Mirror, extra_files: Sequence[str]) -> None:
+    def take_snapshot(self, mirror: Mirror) -> None:
         config = self.config
-        named = [
-            config.src,
-            config.test,
-            *config.libs,
-            *config.allow_paths,
-            *config.include_paths,
-            *extra_files,
-        ]
+        named = [config.src, config.test, *config.libs, *config.allow_paths, *config.include_paths]
         named += (remapping.partition("=")[2] for remapping in config.remappings)
-        paths = [
-            self.root,
-            *self._permitted,
-            *(path for name in named if (path := self.path(name)) != Path("/")),
-        ]
+        # `getDeployment` reads the first of these with no permission.
+        data = [self.path(config.broadcast), self.snapshots, *self._permitted, *self.corpora.values()]
+        paths = [self.root, *self._config_files, *data, *(p for p in map(self.path, named) if p != Path("/"))]
         if config.ffi:
             paths += (folder / "node_modules" for folder in self.root.parents)
-        everything_under = (*self._permitted, *self._corpora.values(), *self.saved_failures().values())
-        prefixes = tuple(f"{path}/" for path in everything_under)
+        prefixes = tuple(f"{path}/" for path in (*data, *self.saved_failures().values()))
+        unread = [
+            self.cache,
+            *[self.out] * (not self.can_read(self.out)),
+            *[self.out / "build-info"] * (not config.ffi),
+        ]
 
         def treatment(path: Path) -> Treatment:
-            if path.name == ".git" or path in (self.out, self.cache) or outdir.is_ours(path):
+            if path.name == ".git" or path in unread or outdir.is_ours(path):
                 return Treatment.SKIP
             is_read = config.ffi or path.name.endswith(_BUILD_INPUTS) or f"{path}/".startswith(prefixes)
             return Treatment.COPY if is_read else Treatment.LOOK_INSIDE
 
         mirror.take(paths, treatment)
-        self._make_permissions_relative(mirror, ["foundry.toml", *extra_files])
+        permissions.make_relative(mirror, self.root, self._config_files)
+
+    def allow_writing(self, mirror: Mirror, folder: str) -> None:
+        permissions.allow_writing(mirror, self._config_files, self.config.fs_permissions, folder)
 
     def saved_failures(self) -> dict[str, Path]:
         """Folders of failing inputs that the project keeps, for forge to try first."""
@@ -106,7 +119,7 @@ class Layout:
             "AUTO_DETECT_REMAPPINGS": "false",
             "CACHE": "true",
             "FORCE": "false",
-            "BUILD_INFO": "false",
+            **({} if config.ffi else {"BUILD_INFO": "false"}),  # it is large, and only a program reads it
             "SIZES": "false",
             "NAMES": "false",
             "DENY": "never",  # a mutant may leave a variable unused
@@ -116,28 +129,25 @@ class Layout:
             "SHOW_PROGRESS": "false",
             "LIVE_LOGS": "false",
             "VERBOSITY": "0",
-            "GAS_LIMIT": quoted(str(config.gas_limit)),
+            **({"ISOLATE": "true"} if self._reports_gas else {}),  # as a gas report does
             "FUZZ_SEED": quoted(hex(self.seed)),
             "FUZZ_SHOW_LOGS": "false",
             "FUZZ_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "fuzz")),
             "INVARIANT_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "invariant")),
             "INVARIANT_SHRINK_RUN_LIMIT": "0",
             "INVARIANT_SHOW_METRICS": "true",
-            **{f"{kind}_CORPUS_DIR": quoted(self._relative(path)) for kind, path in self._corpora.items()},
+            **{f"{kind}_CORPUS_DIR": quoted(self._relative(path)) for kind, path in self.corpora.items()},
             **({"CODE_SIZE_LIMIT": str(config.code_size_limit)} if config.code_size_limit else {}),
-            **(
-                {"CONFIG": str(mirror.at(self.path(file)))}
-                if (file := os.environ.get("FOUNDRY_CONFIG"))
-                else {}
-            ),
+            **({"CONFIG": str(mirror.at(self._config_files[0]))} if "FOUNDRY_CONFIG" in os.environ else {}),
         }
         return {f"FOUNDRY_{name}": value for name, value in settings.items()} | {
             "FORGE_GAS_REPORT": "false",
+            "FORGE_ALLOW_FAILURE": "false",
+            "RUST_LOG": "error",  # which is how a failing node shows
             "NO_COLOR": "1",
             "PWD": str(mirror.at(self.root)),
-            "GIT_CEILING_DIRECTORIES": str(
-                mirror.top
-            ),  # or forge would install some other repository's submodules
+            # Or forge would install some other repository's submodules.
+            "GIT_CEILING_DIRECTORIES": str(mirror.top),
         }
 
     def _inside(self, name: str, otherwise: str) -> Path:
@@ -146,13 +156,3 @@ class Layout:
 
     def _relative(self, path: str | Path) -> str:
         return os.path.relpath(self.root / path, self.root)
-
-    def _make_permissions_relative(self, mirror: Mirror, files: Sequence[str]) -> None:
-        """forge takes these from files only, and an absolute one would open the user's tree to a mutant."""
-        for file in files:
-            text = mirror.at(self.path(file)).read_text(encoding="utf-8-sig")
-            for name, path in self._absolute_permissions.items():
-                text = re.sub(
-                    f"([\"']){re.escape(name)}\\1", quoted(self._relative(path)).replace("\\", r"\\"), text
-                )
-            mirror.write(self.path(file), text)

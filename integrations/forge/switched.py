@@ -6,7 +6,6 @@ with its own switch position and only its own tests in the ABI, and one forge pr
 
 import copy
 import json
-import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,11 +19,13 @@ from core.campaign.protocol import Inputs, Outcome, Run, TestId, Trial
 from core.campaign.workspace import Mirror
 from core.grouping import grouped
 from core.mutation import switch
+from integrations.campaign.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
+from integrations.forge import scope
 from integrations.forge.arguments import quoted
-from integrations.forge.build import Build
+from integrations.forge.build import Build, signature, with_artifact
 from integrations.forge.plain import PlainBuild
-from integrations.forge.results import Entry
-from integrations.forge.testing import Tester, suite_of
+from integrations.forge.results import OUT_OF_GAS, Entry
+from integrations.forge.testing import Session, Tester
 
 _TWINS = "understudy-twins"
 # The user's filters chose the tests already, and must not hide the canaries.
@@ -39,68 +40,98 @@ _ONLY_TWINS = {
         "NO_MATCH_PATH": "understudy-no-path",
     }.items()
 }
-_TEST_PREFIXES = ("test", "invariant", "statefulFuzz", "table")
-_OUT_OF_GAS = re.compile(r"OutOfGas|MemoryOOG|out of gas", re.IGNORECASE)
+_DEFAULT_GAS_LIMIT = 2**30
 
 
 class SwitchedCopy:
     def __init__(self, plain: PlainBuild, built: Mirror, mutated: Sequence[str], folder: Path) -> None:
         self._plain = plain
         project, layout = plain.project, plain.project.layout
-        self._writable = layout.writable
+        self._writable = layout.writable(built)
         private = [layout.out, layout.cache, *self._writable]
         mirror = built.clone(folder / "switched", private)
         Build(project, built).relocate(mirror)
         self._build = Build(project, mirror)
         self._put_back_sources(mutated)
-        for artifact in self._build.artifacts():
-            _slim(artifact.file)
+        artifacts = [artifact.file for artifact in self._build.artifacts()]
+        if not any(plain.footprint(suite).reads_artifacts for suite in plain.listed):
+            for file in artifacts:
+                _slim(file)
+        leftovers = {mirror.at(file) for file in plain.leftovers}
+        self._markers = Markers(mirror, set(self._build.out.rglob("*")) - leftovers, plain.pins)
+        self._watched = mirror.at(layout.root / switch.WATCH_FOLDER)
+        layout.allow_writing(mirror, switch.WATCH_FOLDER)
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None
-        self._tester = Tester(project, mirror)
+        self._tester = Tester(plain, mirror)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
-        self._without_suites = _unlisted(self._build, plain.suites)
-        self._markers = Markers(self._build.out.rglob("*"))
+        self._without_suites = _unlisted(self._build, list(plain.listed))
         self._template = lru_cache(maxsize=64)(self._read_template)
 
-    def run(self, trials: Sequence[Trial], *, shared: bool, capped: bool) -> list[Run]:
+    def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
-        aliases = self._write_twins(trials, self._without_suites if shared else self._build.cache["files"])
-        if not shared and isinstance(position := trials[0].program, int):
-            self._markers.set_to(position)
-        config = self._plain.project.layout.config
-        gas_limit = min(config.gas_limit, self._gas_cap(trials)) if capped else config.gas_limit
-        variables = self._variables | {"FOUNDRY_GAS_LIMIT": quoted(str(gas_limit))}
-        variables["FOUNDRY_BLOCK_GAS_LIMIT"] = quoted(str(config.block_gas_limit or config.gas_limit))
-        stop = ["--fail-fast"] if len(trials) == 1 and trials[0].stop_early else []
-        timeout = trials[0].timeout and trials[0].timeout + 5 * sum(
-            trial.expected_seconds for trial in trials[1:]
-        )
-        session = self._tester.run(trials[0], stop, variables, timeout)
-        found = [
-            self._tester.entries_for(session, t, names) for t, names in zip(trials, aliases, strict=True)
-        ]
-        runs = [
-            self._tester.conclude(
-                session, entries, [t for t, e in entries.items() if self._short_of_gas(t, e, gas_limit)]
-            )
-            for entries in found
-        ]
-        if not shared:
-            self._undo(trials[0])
-        if session.overflowed and len(tests := trials[0].tests) > 1:
-            halves = (replace(trials[0], tests=half) for half in (tests[::2], tests[1::2]))
-            parts = [run for half in halves for run in self.run([half], shared=shared, capped=capped)]
+        if trials[0].program == switch.WATCH:
+            # Each gets a position of its own, which tells whose probes are whose.
+            trials = [replace(trial, program=switch.WATCH + index) for index, trial in enumerate(trials)]
+        stops_early = len(trials) == 1 and trials[0].stop_early
+        session, found, runs = self._run_once(trials, shared, ["--fail-fast"] * stops_early)
+        # forge 1.8 also stops at a set-up that skips its suite.
+        if stops_early and self._tester.is_cut_short(session, trials[0], found[0]):
+            session, found, runs = self._run_once(trials, shared, [])
+        if session.overflowed:
+            halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
+            parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
-        # forge reports no gas for a set-up, so only the real limit tells whether the cap failed it.
-        unsure = [
-            i for i, entries in enumerate(found) if capped and any(e.is_set_up for e in entries.values())
-        ]
+        unsure = [i for i, trial in enumerate(trials) if self._needs_traces(trial, found[i])]
         if unsure:
-            for index, run in zip(
-                unsure, self.run([trials[i] for i in unsure], shared=shared, capped=False), strict=True
-            ):
+            traced = self.run([replace(trials[i], traced=True) for i in unsure], shared=shared)
+            for index, run in zip(unsure, traced, strict=True):
                 runs[index] = run
         return runs
+
+    def _run_once(
+        self, trials: Sequence[Trial], shared: bool, words: Sequence[str]
+    ) -> tuple[Session, list[dict[TestId, Entry]], list[Run]]:
+        first, tester = trials[0], self._tester
+        aliases = self._write_twins(trials, self._listed_for(first, shared))
+        if not shared:
+            self._markers.set_to(_position(first))
+        if is_watching := switch.WATCH <= _position(first) < switch.CANARY:
+            self._watched.mkdir()
+        timeout = first.timeout and first.timeout + 5 * sum(trial.expected_seconds for trial in trials[1:])
+        session = tester.run(first, words, self._variables, timeout)
+        probes = self._take_watched() if is_watching else {}
+        found = [
+            {
+                test: replace(
+                    entry,
+                    probes=entry.probes | frozenset(probes.get(_position(trial), ())),
+                    ran_out_of_gas=entry.ran_out_of_gas or self._seems_short_of_gas(test, entry),
+                )
+                for test, entry in tester.entries_for(session, trial, names).items()
+            }
+            for trial, names in zip(trials, aliases, strict=True)
+        ]
+        runs = [
+            tester.conclude(session, trial, entries) for trial, entries in zip(trials, found, strict=True)
+        ]
+        if not shared:
+            self._undo(first)
+        return session, found, runs
+
+    def _listed_for(self, trial: Trial, shared: bool) -> Mapping[str, Any]:
+        if shared:
+            return self._without_suites
+        files: Mapping[str, Any] = self._build.cache["files"]
+        loads = any(
+            self._plain.footprint(test).loads_artifacts for test in trial.tests if test in self._plain.facts
+        )
+        return scope.with_every_file(self._build, files) if loads else files
+
+    def _take_watched(self) -> dict[int, list[int]]:
+        """The probes of each position."""
+        reached = [switch.watched(file.name) for file in self._watched.glob("*")]
+        shutil.rmtree(self._watched, ignore_errors=True)
+        return {at: [probe for _, probe in found] for at, found in grouped(reached, lambda r: r[0]).items()}
 
     def _put_back_sources(self, mutated: Sequence[str]) -> None:
         """The fuzzer draws on the literals in the sources; ours must not crowd out the project's."""
@@ -110,41 +141,41 @@ class SwitchedCopy:
             self._build.mirror.write(project.layout.path(name), project.read(name).text)
         for unit, file in self._build.cache["files"].items():
             file["contentHash"] = hashes[self._build.names[unit]]
-        self._build.cache_file.write_text(json.dumps(self._build.cache))
+        self._build.write_cache(self._build.cache["files"])
 
     def _write_twins(self, trials: Sequence[Trial], listed: Mapping[str, Any]) -> list[dict[TestId, str]]:
         """Returns, for each trial, the name that each of its suites runs under."""
         folder = self._build.out / _TWINS
         shutil.rmtree(folder, ignore_errors=True)
-        self._tester.clear()
+        self._tester.failures.clear()
         files = dict(listed)
         aliases: list[dict[TestId, str]] = [{} for _ in trials]
         numbers = count()
         for trial, names in zip(trials, aliases, strict=True):
-            assert isinstance(trial.program, int)
-            for suite, tests in grouped(trial.tests, suite_of).items():
+            for suite, tests in grouped(trial.tests, lambda test: test.whole_suite).items():
                 artifact = self._build.suites[suite]
                 # forge finds a suite's inline settings by the part of its name before the dot.
                 names[suite] = alias = f"{suite.suite}.twin{next(numbers)}"
                 abi, code = self._template(suite)
                 wanted = {test.name for test in tests}
-                kept = [item for signature, item in abi if signature is None or signature in wanted]
+                kept = [item for test, item in abi if test is None or test in wanted]
                 folder.mkdir(exist_ok=True)
-                text = b'{"abi":%b,%b}' % (json.dumps(kept).encode(), switch.set_to(trial.program, code))
+                text = b'{"abi":%b,%b}' % (
+                    json.dumps(kept).encode(),
+                    self._markers.applied(_position(trial), code),
+                )
                 (folder / f"{alias}.json").write_bytes(text)
-                listing = {
-                    artifact.version: {artifact.profile: artifact.entry | {"path": f"{_TWINS}/{alias}.json"}}
-                }
-                file = files[artifact.unit]
-                files[artifact.unit] = file | {"artifacts": file["artifacts"] | {alias: listing}}
-            self._tester.prepare(trial, names)
-        self._build.cache_file.write_text(json.dumps(self._build.cache | {"files": files}))
+                files[artifact.unit] = with_artifact(
+                    files[artifact.unit], artifact, alias, f"{_TWINS}/{alias}.json"
+                )
+            self._tester.failures.lay_out(names, trial.counterexample)
+        self._build.write_cache(files)
         return aliases
 
     def _read_template(self, suite: TestId) -> tuple[list[tuple[str | None, Any]], bytes]:
         """A suite's ABI, with the signature of each test, and the JSON members that hold its code."""
         artifact = json.loads(self._build.suites[suite].file.read_bytes())
-        is_invariant = any(item.get("name", "").startswith(_TEST_PREFIXES[1:3]) for item in artifact["abi"])
+        is_invariant = any(item.get("name", "").startswith(INVARIANT_PREFIXES) for item in artifact["abi"])
         parts = ["bytecode", *(["deployedBytecode"] if is_invariant else [])]
         code = {part: artifact[part] for part in parts}
         items = [item for item in artifact["abi"] if item["type"] != "event"]
@@ -157,21 +188,36 @@ class SwitchedCopy:
         ):
             self._build.mirror.reset(self._writable, self._clean)
 
-    def _gas_cap(self, trials: Sequence[Trial]) -> int:
-        """Ample for these tests, yet it ends an endless loop in a blink. Reaching it calls for a rebuild."""
-        tests = [test for trial in trials for test in trial.tests]
-        code_bytes = max(len(self._template(suite)[1]) // 2 for suite in set(map(suite_of, tests)))
-        return 5_000_000 + 250 * code_bytes + 30 * max(self._plain.facts[test].gas for test in tests)
-
-    def _short_of_gas(self, test: TestId, entry: Entry, limit: int) -> bool:
+    def _seems_short_of_gas(self, test: TestId, entry: Entry) -> bool:
+        """A call that runs out of gas leaves its caller a 64th, and shows as a plain revert."""
         plain = self._plain.facts.get(test)
         if plain is None or "InvalidFEOpcode" in entry.reason:  # how Solidity before 0.8 fails an assertion
             return False
-        # A call that runs out of gas leaves its caller a 64th, and shows as a plain revert.
-        if entry.inputs is Inputs.FIXED and entry.gas > limit // 2 > plain.gas:
+        if entry.inputs is Inputs.FIXED and entry.gas > self._plain.project.layout.config.test_gas_limit // 2:
             return True
         is_slow = entry.seconds > 1 + 3 * plain.seconds
-        return entry.outcome is Outcome.FAILED and (is_slow or bool(_OUT_OF_GAS.search(entry.reason)))
+        return entry.outcome is Outcome.FAILED and (is_slow or bool(OUT_OF_GAS.search(entry.reason)))
+
+    def _needs_traces(self, trial: Trial, entries: Mapping[TestId, Entry]) -> bool:
+        """forge gives no gas for a failed set-up or random input, and a low limit is spent in no time."""
+        is_low = self._plain.project.layout.config.test_gas_limit < _DEFAULT_GAS_LIMIT
+        failed = (
+            entry
+            for entry in entries.values()
+            if entry.outcome is Outcome.FAILED and not entry.ran_out_of_gas
+        )
+        is_mutant = _position(trial) >= switch.FIRST_NUMBER
+        return (
+            is_low
+            and is_mutant
+            and not trial.traced
+            and any(e.is_set_up or not e.is_unit_test for e in failed)
+        )
+
+
+def _position(trial: Trial) -> int:
+    assert isinstance(trial.program, int)
+    return trial.program
 
 
 def _slim(file: Path) -> None:
@@ -203,13 +249,4 @@ def _size_limit(plain: PlainBuild) -> dict[str, str]:
 
 
 def _test_signature(item: Mapping[str, Any]) -> str | None:
-    is_test = item["type"] == "function" and item["name"].startswith(_TEST_PREFIXES)
-    return item["name"] + _tuple(item["inputs"]) if is_test else None
-
-
-def _tuple(parameters: Sequence[Mapping[str, Any]]) -> str:
-    types = (
-        _tuple(p["components"]) + p["type"].removeprefix("tuple") if "components" in p else p["type"]
-        for p in parameters
-    )
-    return f"({','.join(types)})"
+    return signature(item) if item["type"] == "function" and item["name"].startswith(TEST_PREFIXES) else None

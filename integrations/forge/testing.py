@@ -1,128 +1,150 @@
 """One run of `forge test` in a worker's copy, from a clean state to results."""
 
 import re
-import shutil
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from core.campaign.protocol import Inputs, Outcome, Problem, Result, Run, TestId, Trial
 from core.campaign.workspace import Mirror
+from core.grouping import grouped
 from core.mutation import switch
+from integrations.campaign.cheatcodes import Effect, effect_of
 from integrations.forge.arguments import quoted
-from integrations.forge.project import ForgeProject
-from integrations.forge.results import Entry, parse_entries
+from integrations.forge.failures import SavedFailures
+from integrations.forge.plain import PlainBuild
+from integrations.forge.results import Entry, not_understood, parse_entries
 
 _MAX_PROBE_OUTPUT = 32_000_000
 _BRIEF_FUZZ_RUNS = 16
-_PROBED_DEPTH = 16  # calls of an invariant test; each logs hundreds of probes
+# forge logs each request that a fork's node fails. The test may see no more than a bare revert.
+_NODE_FAILED = re.compile(r"^.*ERROR.*sharedbackend.*$", re.MULTILINE)
+_FAILED_CHEATCODE = re.compile(r"\bvm\.(\w+): ")
 
 
 @dataclass(frozen=True)
 class Session:
-    """What one run of forge reported, by the name of the suite."""
+    """What one run of forge reported, by the file and the name of each suite."""
 
     entries: Mapping[tuple[str, str], Sequence[Entry]] = field(default_factory=dict)
     problem: Problem | None = None
     log: str = ""
     overflowed: bool = False
+    outage: str = ""
 
 
 class Tester:
-    def __init__(self, project: ForgeProject, mirror: Mirror) -> None:
-        self._project = project
+    def __init__(self, plain: PlainBuild, mirror: Mirror) -> None:
+        self._plain = plain
+        self._project = plain.project
         self._mirror = mirror
-        self._failures = mirror.at(project.layout.failures)
-
-    def prepare(self, trial: Trial, aliases: Mapping[TestId, str]) -> None:
-        """Lay out the inputs that forge tries first. `aliases` has the name that each suite runs under."""
-        for suite, alias in aliases.items():
-            for kind, folder in self._project.layout.saved_failures().items():
-                if (saved := self._project.snapshot.at(folder) / "failures" / suite.suite).is_dir():
-                    shutil.copytree(saved, self._failures / kind / "failures" / alias, dirs_exist_ok=True)
-            if trial.counterexample:
-                kind, _, text = trial.counterexample.partition(":")
-                file = self._failure_file(kind, alias, trial.tests[0].name)
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(text)
-
-    def clear(self) -> None:
-        shutil.rmtree(self._failures, ignore_errors=True)
+        self.failures = SavedFailures(plain.project, mirror)
 
     def run(
         self, like: Trial, words: Sequence[str], variables: Mapping[str, str], timeout: float | None
     ) -> Session:
         """Run forge in the manner that the trial `like` asks for."""
-        project, is_probe = self._project, like.program == switch.PROBE
-        variables = dict(variables)
+        project, logs_probes = self._project, like.program == switch.PROBE
+        variables = {**variables, "FOUNDRY_VERBOSITY": "3" if like.traced else "2" if logs_probes else "0"}
         if like.brief or like.counterexample:
             runs = 1 if like.counterexample else min(_BRIEF_FUZZ_RUNS, project.layout.config.fuzz.runs)
             variables |= {"FOUNDRY_FUZZ_RUNS": str(runs), "FOUNDRY_INVARIANT_RUNS": "1"}
-        if is_probe:
-            variables |= {"FOUNDRY_VERBOSITY": "2", "FOUNDRY_FUZZ_SHOW_LOGS": "true"}
-            depth = min(_PROBED_DEPTH, project.layout.config.invariant.depth)
-            variables["FOUNDRY_INVARIANT_DEPTH"] = str(depth)
         if like.reseed and not project.layout.config.fuzz.seed:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.reseed))
         # Fuzz inputs depend on the number of threads.
         command = ["test", "--json", "--threads", "1", *project.arguments.for_test, *words]
-        done = project.forge(
-            self._mirror, command, variables, timeout, _MAX_PROBE_OUTPUT if is_probe else None
-        )
+        limit = _MAX_PROBE_OUTPUT if logs_probes and len(like.tests) > 1 else None
+        done = project.forge(self._mirror, command, variables, timeout, limit)
         if done.timed_out:
             return Session(problem=Problem.TIMEOUT)
         entries = parse_entries(done.stdout)
-        if entries is None:
+        if entries is None or (done.returncode and not _any_failed(entries)):
             return Session(
                 problem=Problem.TOOLING, log=self._mirror.as_real(done.log), overflowed=done.overflowed
             )
-        by_suite: dict[tuple[str, str], list[Entry]] = {}
         names = {unit: project.name_of(unit, self._mirror) for unit in {entry.unit for entry in entries}}
-        for entry in entries:
-            by_suite.setdefault((names[entry.unit], entry.suite), []).append(entry)
-        return Session(by_suite)
+        by_suite = grouped(entries, lambda entry: (names[entry.unit], entry.suite))
+        return Session(by_suite, outage="\n".join(_NODE_FAILED.findall(done.stderr)[:5]))
 
     def entries_for(
         self, session: Session, trial: Trial, aliases: Mapping[TestId, str]
     ) -> dict[TestId, Entry]:
-        wanted, found = set(trial.tests), {}
+        wanted = set(trial.tests)
+        found: dict[TestId, Entry] = {}
         for suite, alias in aliases.items():
-            for entry in session.entries.get((suite.file, alias), ()):
-                test = suite._replace(name=entry.name)
-                if suite in wanted or test in wanted:
+            entries: Iterable[Entry] = session.entries.get((suite.file, alias), ())
+            if snapshots := self._plain.gas_snapshots:
+                entries = snapshots.checked(suite.file, suite.suite, list(entries))
+            for entry in entries:
+                if entry.is_set_up:
+                    reason = f"{entry.name} failed: {entry.reason}"
+                    tests = self._plain.tests_of(test for test in trial.tests if test.whole_suite == suite)
+                    seconds = entry.seconds / len(tests)
+                    found |= {t: replace(entry, name=t.name, reason=reason, seconds=seconds) for t in tests}
+                elif not wanted.isdisjoint([suite, test := suite._replace(name=entry.name)]):
                     found[test] = entry
-                elif entry.is_set_up:
-                    found |= {test: entry for test in trial.tests if suite_of(test) == suite}
         return found
 
-    def conclude(
-        self, session: Session, entries: Mapping[TestId, Entry], short_of_gas: Collection[TestId] = ()
-    ) -> Run:
+    def is_cut_short(self, session: Session, trial: Trial, entries: Mapping[TestId, Entry]) -> bool:
+        """Whether forge stopped before all of the trial's tests had run, though none of those failed."""
+        return not (session.problem or _any_failed(entries.values())) and bool(self._missing(trial, entries))
+
+    def conclude(self, session: Session, trial: Trial, entries: Mapping[TestId, Entry]) -> Run:
         if session.problem:
             return Run(problem=session.problem, log=session.log)
-        if outage := next((entry for entry in entries.values() if entry.is_rpc_failure), None):
-            return Run(problem=Problem.TOOLING, log=f"{outage.suite}.{outage.name}: {outage.reason}")
-        if not entries:
-            return Run(problem=Problem.TOOLING, log="forge ran none of the tests that it was asked to")
-        return Run({test: self._result(entry, test in short_of_gas) for test, entry in entries.items()})
+        if outage := self._outage(session, entries):
+            return Run(problem=Problem.TOOLING, log=outage)
+        if self.is_cut_short(session, trial, entries):
+            problem = f"it lists {self._missing(trial, entries)[0]}, but gave no result for it"
+            if trial.program is None:
+                raise not_understood(problem)
+            return Run(problem=Problem.TOOLING, log=f"forge: {problem}")
+        return Run({test: self._result(test, entry) for test, entry in entries.items()})
 
-    def _result(self, entry: Entry, short_of_gas: bool) -> Result:
-        counterexample = ""
-        if entry.outcome is Outcome.FAILED and entry.has_counterexample:
-            kind = "invariant" if entry.inputs is Inputs.RANDOM_CALLS else "fuzz"
-            if (file := self._failure_file(kind, entry.suite, entry.name)).is_file():
-                counterexample = f"{kind}:{file.read_text()}"
-        reason = f"{entry.name} failed: {entry.reason}" if entry.is_set_up else entry.reason
+    def _missing(self, trial: Trial, entries: Mapping[TestId, Entry]) -> list[TestId]:
+        # For a whole suite forge lists names, once for each overload that the filters let in.
+        listed = Counter(
+            test for suite in trial.tests if not suite.name for test in self._plain.listed[suite]
+        )
+        listed -= Counter(test.without_parameters for test in entries)
+        return [*listed, *(test for test in trial.tests if test.name and test not in entries)]
+
+    def _outage(self, session: Session, entries: Mapping[TestId, Entry]) -> str:
+        """A failure's reason is the project's own text, unless the test can use a node."""
+        for test, entry in entries.items():
+            if entry.outcome is Outcome.FAILED and (session.outage or self._failed_to_fork(test, entry)):
+                return f"{test}: {entry.reason}\n{session.outage}".strip()
+        return ""
+
+    def _failed_to_fork(self, test: TestId, entry: Entry) -> bool:
+        by_cheatcode = (
+            Effect.USES_NETWORK in effect_of(name) for name in _FAILED_CHEATCODE.findall(entry.reason)
+        )
+        is_worded_so = any(by_cheatcode) or "EVM error; database error" in entry.reason
+        return is_worded_so and self._plain.footprint(test).uses_network
+
+    def _result(self, test: TestId, entry: Entry) -> Result:
+        has_input = (
+            entry.outcome is Outcome.FAILED and entry.inputs is not Inputs.FIXED and not entry.is_set_up
+        )
+        # forge drops the logs of fixtures, of `beforeTestSetup`, of a skipped test and of most random runs.
+        is_simple = entry.is_unit_test and entry.outcome is not Outcome.SKIPPED
         return Result(
-            entry.outcome, entry.seconds, entry.inputs, reason, short_of_gas, counterexample, entry.probes
+            entry.outcome,
+            entry.seconds,
+            entry.inputs,
+            entry.reason,
+            short_of_gas=entry.ran_out_of_gas,
+            counterexample=self.failures.counterexample(entry) if has_input else "",
+            probes=entry.probes,
+            failed_to_deploy=entry.failed_to_deploy,
+            has_all_logs=entry.is_set_up
+            or (is_simple and not self._plain.prepares_each_test(test.whole_suite)),
         )
 
-    def _failure_file(self, kind: str, suite: str, test: str) -> Path:
-        return self._failures / kind / "failures" / suite / test.partition("(")[0]
 
-
-def suite_of(test: TestId) -> TestId:
-    return test._replace(name="")
+def _any_failed(entries: Iterable[Entry]) -> bool:
+    return any(entry.outcome is Outcome.FAILED for entry in entries)
 
 
 def exactly(names: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from integrations.campaign.settings import Settings, read_toml
+from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config
 from integrations.forge.arguments import sort_arguments
@@ -18,11 +18,10 @@ def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Pat
     forge = config.find_forge()
     arguments = sort_arguments(forge, ours.test_args)
     settings = config.read_config(forge, root, arguments)
-    bases = config.extended_files(read_toml(root / "foundry.toml"))
-    project = ForgeProject(forge, Layout(root, settings), arguments, scratch, bases)
+    project = ForgeProject(forge, Layout(root, settings, arguments), arguments, scratch, paths)
     runner = ForgeRunner(project)
     return OpenProject(
-        targets=project.targets(paths),
+        targets=project.targets,
         runner=runner,
         users_of=runner.users_of,
         compilers=project.compilers.all,
@@ -30,5 +29,6 @@ def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Pat
         snapshot=project.snapshot,
         contents=project.contents,
         setup=settings.digest,
-        secrets=[settings.eth_rpc_url or "", settings.etherscan_api_key or ""],
+        secrets=settings.secrets,
+        is_built=project.is_built,
     )

@@ -56,7 +56,9 @@ class SwitchedCopy:
         self.mirror = project.clone(built, top)
         # TypeChain's factories hold bytecode too, so look everywhere.
         files = self.mirror.at(project.root).rglob("*")
-        self._markers = Markers(f for f in files if f.suffix != ".sol" and "build-info" not in f.parts)
+        self._markers = Markers(
+            self.mirror, (f for f in files if f.suffix != ".sol" and "build-info" not in f.parts), []
+        )
         self._driver: Driver | None = None
         self._earlier: list[int] = []
         self._needs_cold_start: set[str] = set()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from core import process
@@ -12,7 +13,7 @@ from integrations.campaign.sources import nearest_root
 _OLDEST_NODE = {2: (18,), 3: (22, 13)}
 
 
-def find_root(given: Path | None) -> Path:
+def find_root(given: Path | None, test_arguments: Sequence[str]) -> Path:
     return nearest_root(given, "hardhat.config.*", "Hardhat")
 
 

@@ -14,6 +14,7 @@ from core.errors import BaselineError, UnderstudyError
 from core.mutation import switch
 from core.mutation.generation import Target
 from core.solidity import install
+from core.solidity.call_graph import CallGraph, read_call_graph
 from core.solidity.solc import Compilation, Solc, parse_version, version_name
 from core.solidity.source import Source
 from integrations.campaign.sources import choose_sources, is_test_path
@@ -51,6 +52,7 @@ class HardhatProject:
         self.compilers = [install.obtain(version) for version in versions]
         self._options["compilers"] = {version_name(solc.version): _paths_to(solc) for solc in self.compilers}
         self._compilations: dict[str, Compilation] = {}
+        self._builds: list[tuple[Compilation, list[str]]] = []
         self.imports: dict[str, list[str]] = {}
         self.build_seconds = 0.0
         self._build(limits_size=described["limitsSize"])
@@ -72,6 +74,9 @@ class HardhatProject:
         compilation = self._compilations[name]
         exported = compilation.folder / (compilation.prefix + name)
         return Source.read(exported if exported.is_file() else compilation.folder / name, name)
+
+    def read_call_graph(self) -> CallGraph:
+        return read_call_graph(self._builds, lambda unit: self.read(unit.removeprefix(self._prefix)))
 
     def target(self, name: str) -> Target:
         return Target(self.read(name), self._compilations[name])
@@ -102,6 +107,7 @@ class HardhatProject:
             compilation = Compilation(
                 solc, folder, entry["settings"], ("--allow-paths", str(folder)), self._prefix
             )
+            self._builds.append((compilation, list(entry["imports"])))
             for unit, imported in entry["imports"].items():
                 name = unit.removeprefix(self._prefix)
                 self._compilations[name] = compilation

@@ -4,19 +4,22 @@ import queue
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
 
 from core.campaign.baseline import no_tests
+from core.campaign.contents import digest, environment
+from core.campaign.pins import Pin
 from core.campaign.protocol import Footprint, Run, TestId, Trial
 from core.errors import BaselineError
 from core.mutation import switch
 from core.mutation.equivalence import Users, users_of
-from core.solidity.mentions import Mentions, Routine
+from core.solidity.outline import Place
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
-from integrations.campaign.footprints import Footprints
+from integrations.campaign.footprints import Footprints, TestSettings
 from integrations.campaign.sources import is_test_path
 from integrations.hardhat.copies import RebuiltCopy, SwitchedCopy
 from integrations.hardhat.driver import DriverError
@@ -32,7 +35,7 @@ class HardhatRunner:
     batch_seconds = 60.0  # of whole runs; most end early
     heeds_brief = False
 
-    def __init__(self, project: HardhatProject, jobs: int) -> None:
+    def __init__(self, project: HardhatProject, mutated: Collection[str], jobs: int) -> None:
         self.project = project
         self.units: Units
         self.switched = project.clone(project.plain, project.scratch / "switched")
@@ -41,9 +44,13 @@ class HardhatRunner:
         self._numbers = count()
         self._idle_copies: queue.SimpleQueue[RebuiltCopy] = queue.SimpleQueue()
         self._suite_files = set(project.test_files.get("solidity", ()))
-        self._mentions = Mentions(project.read, project.imports, {})
-        self._solidity = Footprints(self._mentions, self._suite_files, is_test_path, project.forks)
-        self._every_routine = cache(self._routines)
+        self.call_graph = cache(project.read_call_graph)
+        self._footprints = cache(
+            lambda: Footprints(
+                self.call_graph(), project.imports, mutated, self._is_test_code, TestSettings(project.forks)
+            )
+        )
+        self._of_any_caller = cache(lambda: self._footprints().of_any_caller())
         self._text = cache(self._read)
 
     def sources(self) -> Iterable[Source]:
@@ -61,6 +68,12 @@ class HardhatRunner:
         if not self.units.files:
             raise no_tests()
         return list(self.units.files)
+
+    def pins(self) -> Sequence[Pin]:
+        return []
+
+    def passes_in_place(self, tests: Sequence[TestId]) -> bool | None:
+        return None  # JavaScript can write anywhere
 
     def build_switched(self, sources: Sequence[Source], *, alone: bool = False) -> list[Diagnostic]:
         project = self.project
@@ -80,27 +93,19 @@ class HardhatRunner:
         real = ("/" / file.relative_to(self.switched.top) for file in files if ".dbg" not in file.suffixes)
         return [TestId(str(file), switch.CANARY_SUITE) for file in real]
 
-    def footprint(self, test: TestId, seen: Collection[Routine] = ()) -> Footprint:
+    def footprint(self, test: TestId, seen: Collection[Place] = ()) -> Footprint:
         if test.suite == "solidity":
-            return self._solidity.of_file(test.file)
-        # JavaScript can deploy anything by name.
+            return self._footprints().of_file(test.file)
         uses_outside = self.project.forks or self.mentions(test, _USES_OUTSIDE)
-        files = frozenset(self.project.imports)
-        names = self._mentions.names_used_in(files)
-        return Footprint(files, self._every_routine(), names, False, True, True, uses_outside)
+        return replace(self._of_any_caller(), uses_outside=uses_outside, is_sample=uses_outside)
 
     def fingerprint(self, test: TestId) -> str | None:
-        is_solidity = test.suite == "solidity"
-        if (
-            not self._solidity.of_file(test.file).is_repeatable
-            if is_solidity
-            else self.footprint(test).uses_outside
-        ):
+        if self.footprint(test).uses_outside:
             return None
         # Everything counts but the other units' files, unless this one may import them.
         others = (name for unit, names in self.units.files.items() if unit != test for name in names)
         unrelated = {name for name in others if f"/{Path(name).stem}" not in self._text(test)}
-        return self.project.contents.of(lambda name: name not in unrelated)
+        return digest(self.project.contents.of(lambda name: name not in unrelated), environment())
 
     def sharing_key(self, trial: Trial) -> frozenset[TestId] | None:
         """Mutants that follow each other in a warm process can share one check of that process."""
@@ -109,7 +114,7 @@ class HardhatRunner:
         return frozenset(trial.tests) if is_mutant and can_be_warm and trial.stop_early else None
 
     def users_of(self, path: str) -> Users:
-        return users_of(path, self._mentions, self._suite_files, self.project.target)
+        return users_of(path, self.project.imports, self._suite_files, self.project.target)
 
     def new_worker(self) -> "HardhatWorker":
         return HardhatWorker(self, self.project.scratch / f"worker-{next(self._numbers)}")
@@ -132,10 +137,8 @@ class HardhatRunner:
         files = (self.project.plain.at(self.project.root / name) for name in self.units.files[unit])
         return "\n".join(file.read_text(errors="replace") for file in files)
 
-    def _routines(self) -> frozenset[Routine]:
-        return frozenset(
-            Routine(file, name) for file in self.project.imports for name in self._mentions.words_in(file)
-        )
+    def _is_test_code(self, name: str) -> bool:
+        return name in self._suite_files or is_test_path(name)
 
 
 class HardhatWorker:
@@ -146,6 +149,8 @@ class HardhatWorker:
     def run(self, trials: Sequence[Trial]) -> list[Run]:
         trial = trials[0]
         try:
+            if not trial.tests:
+                return [Run()]
             if len(trials) > 1:
                 return self._switched_runs(trials, trial.tests)
             if trial.tests[0].suite == switch.CANARY_SUITE and isinstance(trial.program, int):

@@ -18,9 +18,10 @@ def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch:
     major = min(int(hardhat.split(".")[0]), 3)
     node = installation.node_version(major)
     project = HardhatProject(root, driver_options(root, settings.test_args) | {"major": major}, scratch)
-    runner = HardhatRunner(project, settings.jobs)
+    targets = project.targets(paths)
+    runner = HardhatRunner(project, {target.source.path for target in targets}, settings.jobs)
     return OpenProject(
-        targets=project.targets(paths),
+        targets=targets,
         runner=runner,
         users_of=runner.users_of,
         snapshot=project.plain,
