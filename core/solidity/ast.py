@@ -1,7 +1,7 @@
 """A thin view of solc's typed JSON AST."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -45,11 +45,14 @@ class Node:
     def children(self, role: str) -> list["Node"]:
         return [Node(raw, self.tree, self, role) for raw in self.raw.get(role) or () if raw]
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self, into: Callable[["Node"], bool] | None = None) -> Iterator["Node"]:
+        """This node and all below it, or only those below nodes that `into` accepts."""
         pending = [self]
         while pending:
             node = pending.pop()
             yield node
+            if into and not into(node):
+                continue
             for role, value in node.raw.items():
                 for raw in value if isinstance(value, list) else (value,):
                     if isinstance(raw, dict) and "nodeType" in raw:

@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What an expression is made of."""
+    """What an expression is made of, leaving out whatever goes into a call."""
 
     literals: frozenset[str]
     variables: frozenset[NodeId]
@@ -215,7 +215,7 @@ class _Reader:
         return [self._first_id + int(found[1])] if found and "t_array" not in node.type_identifier else []
 
     def _origin(self, expression: Node) -> Origin:
-        nodes = list(expression.walk())
+        nodes = list(expression.walk(into=_passes_its_value_on))
         literals = {str(node.raw.get("value")) for node in nodes if node.kind.endswith("Literal")}
         variables = {named for node in nodes for named in self._named_by(node)}
         if block := expression.kind.startswith("Yul") and expression.enclosing("InlineAssembly"):
@@ -224,6 +224,10 @@ class _Reader:
             variables |= {self._first_id + r["declaration"] for r in references if r["src"] in places}
         is_plain = expression.kind in ("Literal", "Identifier", "MemberAccess")
         return Origin(frozenset(literals), frozenset(variables), is_plain)
+
+
+def _passes_its_value_on(node: Node) -> bool:
+    return node.kind != "FunctionCall" or node.raw["kind"] == "typeConversion" or node.is_call_of("keccak256")
 
 
 def _kind(node: Node) -> str:
