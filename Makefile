@@ -2,10 +2,11 @@ PYTHON ?= python3
 VENV := .venv/.ready
 TOOLS := tools/node_modules/.ready
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+FORGES := tools/forges/node_modules/.ready
 HARDHAT := hardhat_example/v2/node_modules/.ready hardhat_example/v3/node_modules/.ready
 NPM_INSTALL := npm install --ignore-scripts --no-audit --no-fund --no-package-lock
 
-.PHONY: demo mutate hardhat stubs test lint bench
+.PHONY: demo mutate hardhat stubs test test-forges lint bench
 
 demo: mutate stubs
 
@@ -22,10 +23,15 @@ stubs: $(VENV)
 	cmake --build build/cmake_example --target lib2_test
 	build/cmake_example/lib2_test
 
-test: $(VENV) $(TOOLS) $(HARDHAT)
+test: $(VENV) $(TOOLS) $(FORGES) $(HARDHAT)
 	tools/install-system-packages test
 	command -v actionlint >/dev/null || tools/install-from-conda actionlint actionlint
 	.venv/bin/pytest -n auto
+
+# `make test` gives these two a few projects. This gives them every test of a verdict.
+test-forges: $(VENV) $(TOOLS) $(FORGES)
+	for age in oldest newest; do PATH="$(CURDIR)/tools/forges/node_modules/$$age/bin:$$PATH" \
+		.venv/bin/pytest -n auto $(addprefix tests/mutants/test_,verdicts.py like_forge.py trust.py pins.py generated.py) || exit; done
 
 # PROJECT is a Foundry project, and BUILD a folder with compile_commands.json. With neither, it times generated ones.
 bench: $(VENV) $(TOOLS)
@@ -48,6 +54,11 @@ $(VENV): pyproject.toml CMakeLists.txt $(wildcard cmake/*)
 $(TOOLS): tools/package.json | $(VENV)
 	cd tools && $(NPM_INSTALL)
 	ln -sf "$$PWD"/tools/node_modules/@foundry-rs/forge-*/bin/forge .venv/bin/forge
+	touch $@
+
+$(FORGES): tools/forges/package.json
+	cd $(<D) && $(NPM_INSTALL)
+	chmod +x $(@D)/*/bin/forge
 	touch $@
 
 hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json | $(VENV)

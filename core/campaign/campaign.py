@@ -161,8 +161,8 @@ class Campaign:
             suites = self._runner.build()
         with self._stage("plain tests"):
             self._baseline = take_baseline(self._runner, self._scheduler, suites, self._options.timeout)
-        for pin in self._runner.pins():
-            self._listener.note(f"{pin}; each mutant gets its own" if pin.can_follow else str(pin))
+        for pin in (pin for pin in self._runner.pins() if pin.can_follow):
+            self._listener.note(f"{pin}; it is updated for each mutant")
         self._baseline.flaky.update(self.findings.flaky)
         self.findings.tests = sorted({*self._baseline.results, *self._baseline.flaky})
         self.findings.flaky = self._baseline.flaky

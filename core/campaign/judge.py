@@ -15,6 +15,7 @@ from core.mutation.mutant import Mutant
 _FIRST_WAVE_SECONDS = 0.01
 _WAVE_GROWTH = 4
 _FIRST_KILL_CONTROLS = 4  # runs with no mutant on, when a test that could be flaky first kills
+_OTHER_SEEDS = 2
 _STATUS_OF = {
     Problem.TIMEOUT: Status.TIMEOUT,
     Problem.COMPILER: Status.COMPILE_ERROR,
@@ -67,7 +68,8 @@ class RebuildJudge:
         """The kill, if the mutant is what failed the test and not chance."""
         again = replace(trial, tests=[test], expected_seconds=0, counterexample=result.counterexample)
         unmutated = switch.OFF if isinstance(trial.program, int) else None
-        uses_outside = self._runner.footprint(test).uses_outside
+        footprint = self._runner.footprint(test)
+        uses_outside = footprint.uses_outside
         checks = []
         if result.counterexample or uses_outside:
             control = replace(again, program=unmutated, lean=False)
@@ -81,6 +83,13 @@ class RebuildJudge:
             if run.problem:
                 return Verdict(Status.RUNTIME_ERROR, log=run.log)
             if (run.results[test].outcome is Outcome.FAILED) != must_fail:
+                # An input that the mutant computed may fail anywhere, yet it never arises without it.
+                if (
+                    footprint.has_fixtures
+                    and not uses_outside
+                    and (yield from _fails_with_any_seed(trial, test))
+                ):
+                    break
                 if unmutated is None or uses_outside:  # otherwise the switches may be the cause
                     self._baseline.flaky.add(test)
                 return None
@@ -199,6 +208,14 @@ def _verdict_on(problem: Problem, log: str) -> Verdict:
 
 def _not_failed(run: Run) -> list[TestId]:
     return [test for test, result in run.results.items() if result.outcome is not Outcome.FAILED]
+
+
+def _fails_with_any_seed(trial: Trial, test: TestId) -> Procedure[bool]:
+    for reseed in range(1, _OTHER_SEEDS + 1):
+        run = yield from _retrying(replace(trial, tests=[test], brief=False, reseed=reseed))
+        if test not in run.results or run.results[test].outcome is not Outcome.FAILED:
+            return False
+    return True
 
 
 def _retrying(trial: Trial) -> Procedure[Run]:

@@ -102,6 +102,7 @@ class Footprint:
     measures: bool  # gas or code size
     hashes_code: bool  # as a CREATE2 address does
     reads_logs: bool
+    has_fixtures: bool  # its inputs may be computed by the mutated code
     is_sample: bool  # another run may take another path, even with the same arguments
     uses_network: bool
     uses_outside: bool  # it runs programs, writes files, or uses the clock or the network

@@ -71,7 +71,8 @@ def learn(runner: Runner, scheduler: Scheduler, baseline: Baseline, placement: P
             yield Trial(position, group, baseline.timeout, brief=brief, traced=group[0] in limiting)
 
     logging = [test for test in tests if baseline.results[test].has_all_logs]
-    watching = _watching(runner, scheduler, baseline, [t for t in tests if t not in set(logging)], limiting)
+    others = [test for test in tests if not baseline.results[test].has_all_logs]
+    watching = _watching(runner, scheduler, baseline, others, limiting)
     probed = _results(scheduler.run([*watching, *trials(switch.PROBE, logging, brief=False)]))
     # Brief is enough here, because a fuzzer's kill is replayed with no mutant on.
     quiet_runs = scheduler.run(trials(switch.OFF, tests, brief=True))
@@ -137,15 +138,18 @@ def _watching(
     results = scheduler.run([Trial(switch.WATCH, [canary])])[0].results if tests else {}
     if canary not in results or results[canary].probes != {switch.CANARY}:
         return []
+    plain = baseline.results
+    # A suite's skipped tests reach little but its set-up, so they go together.
+    groups = grouped(tests, lambda test: test.whole_suite if plain[test].outcome is Outcome.SKIPPED else test)
     return [
         Trial(
             switch.WATCH,
-            [test],
+            group,
             baseline.timeout,
-            max(_LEAST_WATCH_SECONDS, _WATCH_SLOWDOWN * baseline.results[test].seconds),
-            traced=test in limiting and baseline.results[test].inputs is Inputs.FIXED,
+            max(_LEAST_WATCH_SECONDS, _WATCH_SLOWDOWN * plain[group[0]].seconds),
+            traced=any(test in limiting and plain[test].inputs is Inputs.FIXED for test in group),
         )
-        for test in tests
+        for group in groups.values()
     ]
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -41,9 +40,12 @@ def obtain(version: Version, *, offline: bool = False) -> Solc:
     """A native compiler if one is here or can be downloaded, else the npm build of the same version."""
     name = version_name(version)
     solcx, from_npm = _solcx_folder() / f"solc-v{name}", npm.cache_folder() / f"solc-js-{name}"
-    for path in svm_binary(svm_folder(), version), solcx, from_npm / "solc":
+    for path in svm_binary(svm_folder(), version), solcx:
         if path.is_file():
             return Solc.at(path)
+    if (from_npm / "solc").is_file():
+        _copy_script(from_npm)  # an earlier Understudy may have installed it
+        return Solc.at(from_npm / "solc")
     hint = f"Install it with `svm install {name}`, or name a binary (for forge, in FOUNDRY_SOLC)."
     if offline:
         raise UnderstudyError(f"solc {name} is not installed, and the project is set to work offline", hint)
@@ -61,12 +63,20 @@ def obtain(version: Version, *, offline: bool = False) -> Solc:
 
 
 def _add_command_line(staged: Path, destination: Path) -> None:
-    shutil.copy(Path(__file__).with_name("solc_cli.cjs"), staged)
+    _copy_script(staged)
     version = process.run(["node", staged / "solc_cli.cjs", "--version"])
     if version.returncode:
         raise UnderstudyError(version.log)
     # forge asks for the version on every run, so answer that without starting Node.
     write_launcher(staged / "solc", version.stdout, f'exec node {_quote(destination)}/solc_cli.cjs "$@"')
+
+
+def _copy_script(folder: Path) -> None:
+    script, copy = Path(__file__).with_name("solc_cli.cjs").read_bytes(), folder / "solc_cli.cjs"
+    if not copy.is_file() or copy.read_bytes() != script:
+        partial = folder / f"{os.getpid()}.partial"
+        partial.write_bytes(script)
+        partial.replace(copy)
 
 
 def write_launcher(path: Path, version_text: str, shell_code: str) -> None:

@@ -14,7 +14,26 @@ function readImport(name) {
   return { error: "File not found." };
 }
 
+// solc-js copies the request onto its stack, which about 1.3 MB overflows. What it asks for goes on its heap.
+function compile(text) {
+  const request = JSON.parse(text);
+  const contents = new Map();
+  for (const [name, source] of Object.entries(request.sources ?? {})) {
+    if (source.content === undefined) continue;
+    const url = `given:${contents.size}`;
+    contents.set(url, source.content);
+    request.sources[name] = { urls: [url] };
+  }
+  const read = (name) => (contents.has(name) ? { contents: contents.get(name) } : readImport(name));
+  try {
+    return solc.compile(JSON.stringify(request), { import: read });
+  } catch (error) {
+    console.error(`solc-js crashed: ${error}. It has less memory and stack than a native solc, so install one.`);
+    process.exit(1);
+  }
+}
+
 const answer = words.includes("--version")
   ? `solc, the solidity compiler commandline interface\nVersion: ${solc.version()}\n`
-  : solc.compile(fs.readFileSync(0, "utf8"), { import: readImport });
+  : compile(fs.readFileSync(0, "utf8"));
 process.stdout.write(answer, () => process.exit());

@@ -2,12 +2,14 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from rich.table import Column, Table
 from rich.text import Text
 
+from core.campaign.pins import NOT_SCORED
 from core.campaign.protocol import TestId
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict, score, tally
 from core.campaign.verification import Recheck
@@ -64,6 +66,9 @@ def results(findings: Findings, about: About, report: Path) -> None:
         console.warn(
             f"{errors} mutants failed to build or to run, so are not scored; see {report.parent / 'logs'}"
         )
+    unscored = Counter(v.reason for v in findings.verdicts.values() if v.status is Status.IGNORED)
+    for reason in (reason for reason in unscored if reason.startswith(NOT_SCORED)):
+        console.warn(f"{unscored[reason]} mutants are {reason[0].lower()}{reason[1:]}")
     for test in sorted(findings.flaky):
         console.warn(f"{test} is flaky with no mutant on, so it kills nothing")
 

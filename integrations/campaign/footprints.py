@@ -141,6 +141,7 @@ class Footprints:
             or any(self._measures(observer, whole) for observer in observers),
             hashes_code=any(Observation.HASHES_CODE in observer.observes for observer in observers)
             or (loads_artifacts and bool(file)),
+            has_fixtures=any(d.selector and d.name.startswith("fixture") for d in after_set_up.declarations),
             reads_logs=Effect.READS_LOGS in effects,
             is_sample=bool(effects & (_UNREPEATABLE | Effect.IS_RANDOM)),
             uses_network=Effect.USES_NETWORK in effects,

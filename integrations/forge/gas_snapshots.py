@@ -23,9 +23,13 @@ class GasSnapshots:
         tests, and so settles which that is.
         """
         for entry in sorted(entries, key=lambda entry: entry.name, reverse=True):
+            # A group is named after the suite by default, which here may run under another name.
+            groups = (
+                (suite if group == entry.suite else group, label) for group, label in entry.gas_snapshots
+            )
             differences = [
                 f"[{key[1]}] {stored} → {value}"
-                for key, value in entry.gas_snapshots.items()
+                for key, value in zip(groups, entry.gas_snapshots.values(), strict=True)
                 if self._last_writer.setdefault((file, suite, key), entry.name) == entry.name
                 and (stored := self._stored(key[0]).get(key[1], value)) != value
             ]

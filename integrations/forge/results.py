@@ -130,7 +130,7 @@ def _each_invariant(campaign: Entry, predicates: Any) -> Iterator[Entry]:
             campaign,
             name=f"{predicate['name']}()",
             outcome=Outcome.FAILED if fails_all and outcome is Outcome.PASSED else outcome,
-            reason=predicate.get("reason") or campaign.reason * fails_all,
+            reason=predicate.get("reason") or campaign.reason,
             seconds=campaign.seconds / len(predicates),
         )
     if not predicates:

@@ -138,8 +138,7 @@ class Tester:
             counterexample=self.failures.counterexample(entry) if has_input else "",
             probes=entry.probes,
             failed_to_deploy=entry.failed_to_deploy,
-            has_all_logs=entry.is_set_up
-            or (is_simple and not self._plain.prepares_each_test(test.whole_suite)),
+            has_all_logs=is_simple and not self._plain.prepares_each_test(test.whole_suite),
         )
 
 

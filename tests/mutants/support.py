@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ from core.solidity.source import Source
 
 REPOSITORY = Path(__file__).parents[2]
 SCHEMA = "tools/node_modules/mutation-testing-report-schema/dist/src/mutation-testing-report-schema.json"
+FORGES = REPOSITORY / "tools/forges/node_modules"
 SOLC = (0, 8, 28)
 HEADER = "// SPDX-License-Identifier: MIT\npragma solidity >=0.6.0;\n"
 CONFIG = '[profile.default]\nsolc = "0.8.28"\nevm_version = "cancun"\n'
@@ -38,6 +40,8 @@ interface Vm {
     function prank(address) external;
     function prank(address, address) external;
     function skip(bool) external;
+    function getDeployment(string calldata) external view returns (address);
+    function snapshotGasLastCall(string calldata) external returns (uint256);
 }
 Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
 function shell(string memory script) returns (bytes memory) {
@@ -62,6 +66,24 @@ def project(folder, source, tests, config=""):
     """One source, and one suite with these members."""
     suite = f'import "../src/Code.sol";\n{VM}\ncontract Suite {{\n{dedent(tests)}\n}}'
     return write(folder, {"foundry.toml": CONFIG + config, "src/Code.sol": source, "test/Code.t.sol": suite})
+
+
+def suites(folder, members, config=""):
+    """A suite for each source. `members` has the source and the suite's members, by the source's name."""
+    files = {"foundry.toml": CONFIG + config, "test/Vm.sol": VM}
+    for name, (source, tests) in members.items():
+        files[f"src/{name}.sol"] = source
+        files[f"test/{name}.t.sol"] = (
+            f'import "../src/{name}.sol"; import "./Vm.sol";\ncontract {name}Test {{\n{dedent(tests)}\n}}'
+        )
+    return write(folder, files)
+
+
+def forge_on_path(folder, script):
+    """The environment in which `forge` is this Python script, with the real one's path in REAL."""
+    shim = write(folder, {"forge": f"#!{sys.executable}\nREAL = {shutil.which('forge')!r}\n{dedent(script)}"})
+    (shim / "forge").chmod(0o755)
+    return {"PATH": f"{shim}:{os.environ['PATH']}"}
 
 
 def digest(folder):
@@ -95,6 +117,13 @@ class Outcome:
     @property
     def statuses(self):
         return {mutant["replacement"]: mutant["status"] for mutant in self.mutants}
+
+    @property
+    def by_file(self):
+        files = self.report["files"].items()
+        return {
+            Path(path).stem: {m["replacement"]: m["status"] for m in file["mutants"]} for path, file in files
+        }
 
     @property
     def rebuilt(self):

@@ -134,7 +134,9 @@ def test_the_compiler_is_found_where_other_tools_keep_it(tmp_path, place):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'#!/bin/sh\ntouch "{tmp_path}/used"\nexec "{real}" "$@"\n')
     path.chmod(0o755)
-    env = {"HOME": str(tmp_path)} | ({"FOUNDRY_SOLC": str(path)} if place == "variable" else {})
+    env = {"HOME": str(tmp_path), "SOLCX_BINARY_PATH": ""} | (
+        {"FOUNDRY_SOLC": str(path)} if place == "variable" else {}
+    )
     assert "a * b" in mutate(project(tmp_path / "app", ADDER, TEST_ADD), "--list", env=env).out
     assert (tmp_path / "used").exists()
 

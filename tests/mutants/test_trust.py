@@ -73,26 +73,56 @@ def test_a_fuzz_input_that_fails_without_the_mutant_is_no_kill(tmp_path):
 
 @pytest.fixture
 def broken_node():
+    """It refuses every request that has a key in its URL. For the others, it fails on one account."""
+    word = "0x" + "00" * 32
+    block = dict.fromkeys(["hash", "parentHash", "sha3Uncles", "stateRoot", "mixHash"], word)
+    block |= dict.fromkeys(["transactionsRoot", "receiptsRoot"], word)
+    block |= dict.fromkeys(["difficulty", "gasUsed", "excessBlobGas", "blobGasUsed"], "0x0")
+    block |= dict.fromkeys(["number", "timestamp", "baseFeePerGas"], "0x1")
+    block |= {"miner": word[:42], "logsBloom": "0x" + "00" * 256, "gasLimit": "0x1c9c380", "extraData": "0x"}
+    block |= {"nonce": word[:18], "transactions": [], "uncles": []}
+    answers = dict.fromkeys(["eth_blockNumber", "eth_gasPrice"], "0x1") | {"eth_getBlockByNumber": block}
+    answers |= dict.fromkeys(["eth_getBalance", "eth_getTransactionCount"], "0x0")
+    answers |= {"eth_chainId": "0x3039", "eth_getCode": "0x", "eth_getStorageAt": word}
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_error(401)
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if "KEY" in self.path:
+                return self.send_error(401)
+            is_known = request["method"] in answers and "beef" not in str(request.get("params")).lower()
+            error = {"error": {"code": -32000 if request["method"] in answers else -32601, "message": "no"}}
+            answer = {"result": answers[request["method"]]} if is_known else error
+            body = json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return self.wfile.write(body)
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/SECRETKEY"
+        yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
 
 
 def test_an_rpc_failure_is_no_kill(tmp_path, broken_node):
+    # Under `isolate`, a test sees the second failure as a bare revert.
     tests = f"""function test_fork() public {{
-        if (new Adder().add(2, 3) == 6) vm.createSelectFork("{broken_node}");
+        vm.createSelectFork("{broken_node}");
+        uint sum = new Adder().add(2, 3);
+        if (sum == 6) vm.createSelectFork("{broken_node}/SECRETKEY");
+        if (sum == 8) new Peek().peek();
     }}"""
-    outcome = mutate(project(tmp_path, ADDER, tests), *BINARY, env={"NO_PROXY": "127.0.0.1"})
-    assert outcome.statuses["a * b"] == "RuntimeError"
+    source = (
+        ADDER + "contract Peek { function peek() public returns (uint) { return address(0xbeef).balance; } }"
+    )
+    folder = project(tmp_path, source, tests, "isolate = true\nno_storage_caching = true")
+    outcome = mutate(folder, *BINARY, env={"NO_PROXY": "127.0.0.1"})
+    found = [outcome.statuses[text] for text in ("a * b", "a ** b", "a - b")]
+    assert found == ["RuntimeError", "RuntimeError", "Killed"]
     written = "".join(file.read_text("latin-1") for file in (tmp_path / "understudy-out").rglob("*.*"))
     assert "SECRETKEY" not in written + outcome.out + outcome.err
 

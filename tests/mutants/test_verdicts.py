@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.mutants.support import ADDER, REPOSITORY, digest, mutate, project
+from tests.mutants.support import ADDER, REPOSITORY, command, digest, mutate, project, run
 
 
 def copy_of(folder, tmp_path):
@@ -51,13 +51,15 @@ def test_the_rebuild_strategy(tmp_path):
 
 
 def test_verify_fails_on_a_difference(tmp_path):
-    # A lower bound on code size holds on the switched build, which is only ever larger.
-    source = f'contract Code {{ function f(bool p) public pure {{ require(p, "{"long text " * 100}"); }} }}'
-    tests = "function test_big() public { require(address(new Code()).code.length > 900); }"
-    folder = project(tmp_path, source, tests, "optimizer = true")
-    outcome = mutate(folder, "--mutations", "require", "--verify", 3, expect=2)
+    tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
+    sabotage = (
+        "from core.campaign.selection import Selector; Selector._runs = lambda *_: False\n"
+        "import integrations.forge.__main__"
+    )
+    words = [command()[0], "-c", sabotage, "mutate", "--mutations", "binary-op", "-n", "1", "--verify", "1"]
+    outcome = run(project(tmp_path, ADDER, tests), words, expect=2)
     assert "NoCoverage, but Killed when rebuilt" in outcome.err
-    assert outcome.statuses["true"] == "Killed"
+    assert set(outcome.statuses.values()) == {"Killed"}
 
 
 def test_fuzz_and_invariant_tests_reach_more_than_their_sample(tmp_path):
@@ -184,11 +186,18 @@ def test_a_stack_error_with_no_location_is_traced_to_its_function(tmp_path):
     assert not outcome.rebuilt
 
 
-def test_a_constructor_that_the_optimiser_rejects_is_no_kill(tmp_path):
-    source = "contract Code { uint public immutable k; constructor(uint n) { require(n > 0); k = n; } }"
+def test_a_constructor_that_the_optimiser_rejects_is_not_scored(tmp_path):
+    source = """
+        abstract contract Checked { modifier checked(uint n) { require(n > 0, "a"); _; } }
+        contract Code is Checked { uint public immutable k; constructor(uint n) checked(n) { k = n; } }
+        contract Untested { uint public immutable k; constructor(uint m) { if (m == 7) revert(); k = m; } }"""
     tests = "function test_k() public { require(new Code(3).k() == 3); }"
-    outcome = mutate(project(tmp_path, source, tests, "optimizer = true"), "--mutations", "require")
-    assert (outcome.statuses["false"], outcome.statuses["true"]) == ("CompileError", "Survived")
+    folder = project(tmp_path, source, tests, "optimizer = true")
+    statuses = [
+        (m["replacement"], m["status"]) for m in mutate(folder, "--mutations", "require,if-statement").mutants
+    ]
+    assert {("false", "CompileError"), ("true", "Survived")} <= set(statuses[:-2])
+    assert set(statuses[-2:]) == {("true", "CompileError"), ("false", "NoCoverage")}
 
 
 def test_a_switched_constant_does_not_overwrite_what_a_mutant_forgot_to_allocate(tmp_path):
