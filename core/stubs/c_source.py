@@ -12,7 +12,7 @@ from core.stubs.commands import Unit
 from core.stubs.describe import describe
 from core.stubs.files import read
 from core.stubs.libclang import has_kind
-from core.stubs.outline import Chunk, chunk_at
+from core.stubs.outline import Chunk, chunk_at, identifiers
 from core.stubs.source import INCLUDED_NAME, Source, chunks_of
 
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
@@ -27,7 +27,11 @@ class _Reader:
         self.unit = unit
         self.source = Source(unit)
         self.parsed = frontend.parse(unit)
-        self.cursors = [c for c in self.parsed.candidates if not libclang.in_system_header(c.location)]
+        self.cursors = [
+            cursor
+            for cursor in self.parsed.candidates
+            if not libclang.in_system_header(cursor.location) or libclang.emits_symbol(cursor)
+        ]
         self.places = libclang.Places(self.parsed.tree)
         self.inclusions = frontend.inclusions(self.places)
         self.parents = {file: (parent, place) for file, parent, place in reversed(self.inclusions)}
@@ -128,7 +132,7 @@ class _Reader:
         self.source.inputs = sorted({*self.source.inputs, file})
 
     def _choose_includes(self) -> None:
-        """Those above the code, and later ones unless they hold tables or bodies."""
+        """Those above the code, and later ones unless all they give is tables or bodies."""
         with_code = {
             self._chunk_of(cursor)
             for cursor in self.cursors
@@ -141,15 +145,25 @@ class _Reader:
             for _, parent, place in self.inclusions
             if parent in self.local
         }
+        entered -= with_code - self._steering_includes()
         above_code = True
         for chunk in self.source.chunks:
             above_code = above_code and bool(chunk.directive)
-            if (
-                chunk.directive == "include"
-                and not chunk.nested
-                and (above_code or (chunk in entered and chunk not in with_code))
-            ):
+            if chunk.directive == "include" and not chunk.nested and (above_code or chunk in entered):
                 self.source.needed.add(chunk)
+
+    def _steering_includes(self) -> set[Chunk | None]:
+        """Those that set a macro on which one of the source's functions depends."""
+        tested = identifiers(
+            " ".join(line for c in self.source.chunks if c.is_function for line in c.conditions)
+        )
+        return {
+            chunk_at(self.local[parent], place)
+            for file in (self.parents if tested else ())
+            if file not in self.local and names.macros_among(tested, [file])
+            for parent, place in (self.parents.get(up, ("", 0)) for up in self._ancestry(file))
+            if parent in self.local
+        }
 
     def _chunk_of(self, cursor: Cursor) -> Chunk | None:
         """The declaration that holds the cursor, or the #include that brings it in."""

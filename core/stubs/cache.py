@@ -58,6 +58,7 @@ class Record:
     inputs_digest: str
     stub_digest: str
     claims: list[str]
+    active: list[str]
     selectors: list[str]
     unstubbed: list[str]
     headers: list[str]

@@ -1,14 +1,23 @@
-"""Which of a header's #if lines its stub can repeat. The stub tests them after the whole header."""
+"""A stub repeats the #if lines of its source. These keep one from hiding a symbol that the source has."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 
+from core.stubs.commands import including
+from core.stubs.header_records import PREINCLUDED
 from core.stubs.outline import BRANCHES, OPENERS, Chunk, identifiers
+from core.stubs.roster import Roster
+from core.stubs.source import Source
+from core.stubs.toolchain import run_compiler, toolchain_of
 
 _CONDITIONALS = (*OPENERS, *BRANCHES, "endif")
 
 
 def with_lasting_conditions(chunks: list[Chunk], last_set: Mapping[str, float]) -> list[Chunk]:
-    """Leaves out each conditional that tests a macro which is set after it, as an include guard does."""
+    """The stub of a header tests them after the whole header. So a conditional is left out if it tests a
+    macro that is set later, as an include guard does.
+    """
     conditionals: dict[Chunk, list[Chunk]] = {}
     enclosing: dict[Chunk, list[Chunk]] = {}
     opened: list[Chunk] = []
@@ -29,6 +38,23 @@ def with_lasting_conditions(chunks: list[Chunk], last_set: Mapping[str, float]) 
         pairs = zip(chunk.conditions, enclosing[chunk], strict=False)
         chunk.conditions = tuple(condition for condition, opener in pairs if opener not in dropped)
     return [chunk for chunk in chunks if chunk not in dropped]
+
+
+def hidden_by_conditions(source: Source, roster: Roster, header: Path) -> list[str]:
+    """Asks the compiler which of this configuration's symbols the stub's header leaves out, and words it."""
+    unit = source.unit
+    guarded = [entry for entry, _ in roster.current if source.origins[entry.origin].conditions]
+    if not guarded or not toolchain_of(unit).installed:
+        return []
+    flags = [f"-D{name}" for name in (PREINCLUDED, *roster.selectors)] + including(source.headers)
+    answer = run_compiler(unit, [*flags, "-iquote", str(unit.source.parent), "-E", "-dM", str(header)])
+    defined = set(re.findall(r"#define (UTBOT_HAS_\S+)", answer.stdout))
+    return [
+        f"{unit.source}: {entry.name} has no stub: "
+        f"in {header.name}, `{source.origins[entry.origin].conditions[-1]}` or an #if around it is false"
+        for entry in guarded
+        if not answer.returncode and entry.guard.isascii() and entry.guard not in defined
+    ]
 
 
 def conditions_hold(chunk: Chunk, chunks: list[Chunk], offset: int) -> bool:

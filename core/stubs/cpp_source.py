@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, LinkageKind
@@ -18,6 +19,7 @@ from core.stubs.libclang import has_kind
 from core.stubs.outline import BRANCHES, OPENERS, Chunk, blanked, outline
 from core.stubs.source import Source, source_bytes
 from core.stubs.symbols import CppSymbol
+from core.stubs.toolchain import system_name
 
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
 _FUNCTIONS = (
@@ -89,6 +91,7 @@ class _Reader:
     def _walk(self, parent: Cursor, openers: tuple[str, ...]) -> Iterator[_Declaration]:
         for cursor in parent.get_children():
             if libclang.in_system_header(cursor.location):
+                self._refuse_system_definitions(cursor)
                 continue
             (file, start), (_, end) = self.places.span(cursor)
             if file in ("", frontend.PREDEFINED):
@@ -102,6 +105,18 @@ class _Reader:
             else:
                 yield _Declaration(cursor, file, start, end, openers)
 
+    def _refuse_system_definitions(self, outermost: Cursor) -> None:
+        """A single-header library in an -isystem folder brings its bodies into the stub too."""
+        queue = [] if _is_compilers_own(self.places.of(outermost)[0], self.source.unit) else [outermost]
+        for cursor in queue:
+            if has_kind(cursor, *_SCOPES):
+                queue += cursor.get_children()
+            elif (
+                has_kind(cursor, *_FUNCTIONS) and libclang.emits_symbol(cursor) and not _is_templated(cursor)
+            ):
+                what, reason = scope(cursor) + cursor.displayname, "a system header defines it"
+                self.source.refuse(self.places.of(cursor)[0], cursor.location.line, what, reason)
+
     def _text(self, file: str) -> bytes:
         if file not in self.texts:
             self.texts[file] = source_bytes(Path(file))
@@ -114,10 +129,7 @@ class _Reader:
         cursor = each.cursor
         if not has_kind(cursor, *_FUNCTIONS, CursorKind.VAR_DECL) or cursor.linkage != LinkageKind.EXTERNAL:
             return False
-        parent = cursor.semantic_parent
-        while has_kind(parent, *CLASSES):
-            parent = parent.semantic_parent
-        if has_kind(parent, CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION):
+        if _is_templated(cursor):
             return False
         if has_kind(cursor, CursorKind.VAR_DECL):
             is_inline = re.search(r"\b(inline|constexpr)\b", self._code(each).partition("=")[0])
@@ -300,6 +312,18 @@ class _Reader:
         source.chunks.append(source.origins[origin])
         source.active |= {origin} if found else set()
         source.symbols += [(self.symbols[each], origin) for each in found if each in self.symbols]
+
+
+@cache
+def _is_compilers_own(file: str, unit: Unit) -> bool:
+    return bool(system_name(Path(file), unit))
+
+
+def _is_templated(cursor: Cursor) -> bool:
+    parent = cursor.semantic_parent
+    while has_kind(parent, *CLASSES):
+        parent = parent.semantic_parent
+    return has_kind(parent, CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 
 
 def _interface(definition: Cursor) -> Iterator[Cursor]:

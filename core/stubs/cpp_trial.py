@@ -46,7 +46,7 @@ def drop_uncompilable(source: Source, layout: Layout, code: str, entries: list[E
 def _rejections(source: Source, layout: Layout, left_out: set[str]) -> dict[str, str]:
     """The compiler's error for each symbol. One that belongs to no symbol has the empty name."""
     source = replace(source, symbols=[pair for pair in source.symbols if pair[0].name not in left_out])
-    stub, roster = layout.files_of(source.unit.source), update_roster(source, [], set(), set())
+    stub, roster = layout.files_of(source.unit.source), update_roster(source, [], set(), [])
     code = merge(preamble.new_stub(stub), stub, [], roster, Shelf(""))
     header = render_header(source, roster.entries, "", layout)
     files.write(stub.code, code)

@@ -17,6 +17,7 @@ from core.stubs.symbols import CppSymbol, Function
 from core.stubs.toolchain import system_name
 
 _INCLUDES = re.compile(rf"ifndef {PREINCLUDED}\s(.*?)#\s*endif", re.S)
+_SAVED_MACRO = re.compile(r'#\s*pragma\s+(?:push|pop)_macro\s*\(\s*"(\w+)')
 _UNSHADOWING = re.compile(r"ifdef UTBOT_DEFINING((?:\s*#\s*undef \S+)+)")
 _TEMPLATE = """\
 /* clang-format off */
@@ -153,27 +154,30 @@ def _copied_text(
 def _macros(source: Source, copied: dict[Chunk, str], records: dict[Chunk, list[str]]) -> dict[Chunk, str]:
     """Macros that may steer an include, and those that the copied text names. The rest stay private."""
     kept = {}
-    names: set[str] = set()
+    used: set[str] = set()
     has_types = any(not chunk.directive for chunk in copied)
     macros = [chunk for chunk in source.chunks if chunk.directive in ("define", "undef")]
     while True:
-        known, steers = len(names), False
+        known, steers = len(used), False
         for chunk in reversed(source.chunks):
             steers = steers or bool(chunk in copied and re.search(r"#\s*include", copied[chunk]))
             is_macro = chunk.directive in ("define", "undef") and chunk.name not in source.switches
-            if is_macro and (chunk.name in names or (steers and not chunk.nested)):
+            saved = _SAVED_MACRO.match(chunk.text)
+            if is_macro and (chunk.name in used or (steers and not chunk.nested)):
                 kept[chunk] = chunk.code
                 if chunk.name == "_GNU_SOURCE" and chunk.directive == "define":
                     kept[chunk] = f"#ifndef _GNU_SOURCE\n{chunk.code}\n#endif"  # g++ predefines it.
-            elif has_types and re.match(r"#\s*pragma\s+pack\b", chunk.text):
+            elif (has_types and re.match(r"#\s*pragma\s+pack\b", chunk.text)) or (
+                saved and (saved[1] in used or steers)
+            ):
                 kept[chunk] = chunk.code
             elif chunk not in copied and chunk not in records:
                 continue
-            names |= identifiers(" ".join([kept.get(chunk) or copied.get(chunk, ""), *chunk.conditions]))
+            used |= identifiers(" ".join([kept.get(chunk) or copied.get(chunk, ""), *chunk.conditions]))
             if chunk in records:
-                names |= identifiers(" ".join(re.findall(r"\[.*?\]", chunk.head)))
-                names |= {c.name for c in macros if c.directive == "undef" and c.name == chunk.name}
-        if len(names) == known:
+                used |= identifiers(" ".join(re.findall(r"\[.*?\]", chunk.head)))
+                used |= {c.name for c in macros if c.directive == "undef" and c.name == chunk.name}
+        if len(used) == known:
             return kept
 
 

@@ -7,6 +7,7 @@ from typing import cast
 
 from core.errors import UnderstudyError
 from core.stubs import ownership
+from core.stubs.outline import Chunk
 from core.stubs.render import owned_names
 from core.stubs.roster import Entry, Variant
 
@@ -19,9 +20,14 @@ _FIELDS = re.compile(
     r"/\*[\s*]*stub (\S+) (\d+) (\w+) (\w+) (\w+(?:, ?\w+)*)( guarded)?(?: (default|other))?"
     r"(?: checksum=\w+)? ?\*/"
 )
-_SELECTOR = r"\s*#\s*ifn?def\s+UTBOT_WITH\S+"
-_GUARD = r"(?:\s*#\s*define\s+UTBOT_HAS_\S+)?"
 _ENDIF = r"\s*#\s*endif\b"
+# What may follow the comment: the lines of a variant and of a guard, and then one of the two forms below.
+_OPENING = re.compile(r"(?:\s*#\s*ifn?def\s+UTBOT_WITH\S+)?(?:\s*#\s*define\s+UTBOT_HAS_\S+)?")
+_FUNCTION = re.compile(rf".*?#\s*ifdef\s+UTBOT_DEFINING\b(?!\s*#\s*undef).*?{_ENDIF}", re.S)
+_PROTOTYPE = re.compile(
+    r"(\s*#\s*ifndef\s+__cplusplus\b)?(?!\s*(?:typedef\b|using\b|(?:struct|union|class)\s+\w+\s*;))"
+    rf"([^;#{{}}]*;)(?(1){_ENDIF})"
+)
 
 
 def is_stub_header(text: str) -> bool:
@@ -91,13 +97,6 @@ def _records(text: str) -> Iterator[tuple[Entry, tuple[int, int]]]:
         yield entry, (comment.start(), comment.end() + length)
 
 
-_OPENING = re.compile(rf"(?:{_SELECTOR})?{_GUARD}")
-_FUNCTION = re.compile(rf".*?#\s*ifdef\s+UTBOT_DEFINING\b.*?{_ENDIF}", re.S)
-_PROTOTYPE = re.compile(
-    rf"(\s*#\s*ifndef\s+__cplusplus\b)?(?!\s*(?:typedef|using)\b)[^;#{{}}]*;(?(1){_ENDIF})"
-)
-
-
 def _declarations(text: str, name: str, has_selector: bool) -> tuple[str, int]:
     """A record's declarations, and its length. The source's own types and conditions may follow it."""
     opening = _OPENING.match(text)
@@ -106,8 +105,7 @@ def _declarations(text: str, name: str, has_selector: bool) -> tuple[str, int]:
         end = function.end()
     else:
         # A variable, or a function in the first format, has only prototypes.
-        names = set(owned_names(name))
-        while (found := _PROTOTYPE.match(text, end)) and names & set(re.findall(r"[\w$]+", found[0])):
+        while (found := _PROTOTYPE.match(text, end)) and Chunk(0, 0, found[2], ()).name in owned_names(name):
             end = found.end()
     closing = re.match(_ENDIF, text[end:]) if has_selector else None
     return text[start:end], end + (closing.end() if closing else 0)

@@ -128,6 +128,11 @@ def is_inline(cursor: Cursor) -> bool:
     return bool(_function("Cursor_isFunctionInlined", ctypes.c_uint, Cursor)(cursor))
 
 
+def emits_symbol(cursor: Cursor) -> bool:
+    """Whether a function or a variable is defined here, for other sources to link."""
+    return bool(cursor.is_definition()) and cursor.linkage == LinkageKind.EXTERNAL and not is_inline(cursor)
+
+
 def is_only_for_inlining(definition: Cursor) -> bool:
     """GNU's `extern inline`, as in fortified wrappers. The function is still defined elsewhere."""
     return definition.storage_class == StorageClass.EXTERN and "gnu_inline" in with_attributes(definition)

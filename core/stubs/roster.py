@@ -65,14 +65,29 @@ class Roster:
         return [*(entry for entry, _ in self.current), *self.dormant]
 
 
-def claims_of(source: Source) -> set[str]:
-    return {f"{symbol.name} {fingerprint(symbol.signature)}" for symbol, _ in source.symbols}
+@dataclass(frozen=True)
+class Configuration:
+    """What one configuration of a source compiles."""
+
+    claims: set[str]
+    active: set[str]
+
+    @classmethod
+    def of(cls, source: Source) -> "Configuration":
+        claims = {f"{symbol.name} {fingerprint(symbol.signature)}" for symbol, _ in source.symbols}
+        return cls(claims, source.active)
+
+    def lacks(self, entry: Entry, source: Source) -> bool:
+        """Whether it reads the entry's line of source, and gets no such symbol from it."""
+        is_read = entry.origin in self.active or not source.origins[entry.origin].conditions
+        return is_read and entry.claim not in self.claims
 
 
 def update_roster(
-    source: Source, before: list[Entry], own_claims: set[str], other_claims: set[str]
+    source: Source, before: list[Entry], own_claims: set[str], others: list[Configuration]
 ) -> Roster:
-    """The claims are the symbols that this configuration had last time, and that others have now."""
+    """`own_claims` are the symbols that this configuration had last time."""
+    other_claims = {claim for other in others for claim in other.claims}
     fresh = []
     for symbol, origin in source.symbols:
         rendered = render(symbol)
@@ -110,6 +125,9 @@ def update_roster(
         variant: Variant = same[entry.claim].variant if entry.claim in same else "other"
         if variant == "other" and entry.origin not in contested:
             variant = ""
+        # The other configuration's next sync would do this, and until then its stub would be stale.
+        if not variant and any(other.lacks(entry, source) for other in others):
+            variant = "default"
         guarded = bool(
             source.origins[entry.origin].conditions or variant or number > 1 or (earlier and earlier.guarded)
         )

@@ -67,11 +67,15 @@ def system_name(header: Path, unit: Unit) -> str:
     return header.relative_to(max(holders)).as_posix() if holders else ""
 
 
-def syntax_errors(unit: Unit, arguments: list[str]) -> str:
-    """What the unit's own compiler objects to, given these further flags and input."""
+def run_compiler(unit: Unit, arguments: list[str]) -> process.Finished:
+    """Runs the unit's own command, with these further flags and input, for an answer and not an object."""
     command = [word for word in unit.flags.command if "coverage" not in word.split("-")]
-    command += ["-w", "-fsyntax-only", "-fdiagnostics-color=never", "-x", unit.language, *arguments]
-    verdict = process.run(command, cwd=unit.directory, env={**os.environ, "LC_ALL": "C"})
+    command += ["-w", "-fdiagnostics-color=never", "-x", unit.language, *arguments]
+    return process.run(command, cwd=unit.directory, env={**os.environ, "LC_ALL": "C"})
+
+
+def syntax_errors(unit: Unit, arguments: list[str]) -> str:
+    verdict = run_compiler(unit, ["-fsyntax-only", *arguments])
     return (verdict.output or verdict.log) if verdict.returncode else ""
 
 

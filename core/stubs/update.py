@@ -11,6 +11,7 @@ from core.stubs import files, frontend, header_records, ownership, preamble
 from core.stubs.c_source import read_c_source
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
 from core.stubs.commands import Unit
+from core.stubs.conditions import hidden_by_conditions
 from core.stubs.cpp_source import read_cpp_source
 from core.stubs.cpp_trial import drop_uncompilable
 from core.stubs.declared import read_header
@@ -19,7 +20,7 @@ from core.stubs.header_records import is_stub_header, read_entries
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import merge
 from core.stubs.outcome import Outcome
-from core.stubs.roster import Roster, claims_of, update_roster
+from core.stubs.roster import Configuration, Roster, update_roster
 from core.stubs.shelf import HELPERS, Shelf
 from core.stubs.source import Source
 from core.stubs.toolchain import toolchain_of
@@ -86,8 +87,12 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         if Path(record.database).exists()
     }
     identities = {unit.identity for unit in units}
-    claims = {key: set(record.claims) for key, record in records.items() if record.has_same_inputs(contents)}
-    claims |= {source.unit.identity: claims_of(source) for source in sources}
+    configurations = {
+        identity: Configuration(set(record.claims), set(record.active))
+        for identity, record in records.items()
+        if record.has_same_inputs(contents)
+    }
+    configurations |= {source.unit.identity: Configuration.of(source) for source in sources}
 
     shelf = Shelf(files.read(stub.saved))
     code = old_code or shelf.take_helpers() or preamble.new_stub(stub)
@@ -98,7 +103,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         identity = source.unit.identity
         before = read_entries(header, stub.header)
         own = set(records[identity].claims) if identity in records else set()
-        others = {claim for key, held in claims.items() if key != identity for claim in held}
+        others = [each for key, each in configurations.items() if key != identity]
         roster = rosters[identity] = update_roster(source, before, own, others)
         code = preamble.updated(code, stub, c89=source.unit.flags.is_c89 and not stub.is_cpp)
         code = merge(code, stub, before, roster, shelf)
@@ -119,6 +124,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     written = Contents().of([str(stub.code), str(stub.header)])
     for source in sources:
         unit, roster = source.unit, rosters[source.unit.identity]
+        source.unstubbed += [] if check else hidden_by_conditions(source, roster, stub.header)
         inputs = source.inputs + watched_folders(unit, source.inputs)
         records[unit.identity] = Record(
             database=unit.database,
@@ -128,6 +134,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
             inputs_digest=contents.of(inputs),
             stub_digest=written,
             claims=[entry.claim for entry, _ in roster.current],
+            active=sorted(source.active),
             selectors=roster.selectors,
             unstubbed=source.unstubbed,
             headers=list(map(str, source.headers)),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.grouping import grouped
@@ -118,6 +118,17 @@ def _units_by_target(plan: Plan, database: list[Unit] | None) -> dict[str, list[
     return defaultdict(list, grouped((unit for unit in database if is_wanted(unit.output)), target_of))
 
 
+def _without(work: Path, unit: Unit) -> Unit:
+    """The test's flags name headers that the build step has yet to write."""
+    flags = unit.flags
+    kept = (
+        (flag, value)
+        for flag, value in flags.preprocessor
+        if not (value.startswith("/") and Path(value).resolve().is_relative_to(work))
+    )
+    return replace(unit, command=tuple(replace(flags, preprocessor=tuple(kept)).command))
+
+
 def cast_of(plan: Plan, database: list[Unit] | None = None) -> Cast:
     units, linked = _units_by_target(plan, database), _linked(plan)
     test = plan.targets[plan.settings["probe"]]
@@ -125,12 +136,13 @@ def cast_of(plan: Plan, database: list[Unit] | None = None) -> Cast:
     lenders = {source: linked[name] for name in linked for source in plan.targets[name].interface_sources}
     compiled = {unit.source for unit in units[plan.settings["test"]]}
     probe = next(unit for unit in units[test.name] if unit.source == plan.path("probe_source"))
-    cast = Cast(probe, units[plan.settings["test"]])
+    work = plan.path("build") / WORK_FOLDER
+    cast = Cast(_without(work, probe), [_without(work, unit) for unit in units[plan.settings["test"]]])
     tested = [unit for unit in cast.test if unit.source in under_test]
     kept: list[Unit] = []
     for name in linked:
         for unit in units[name]:
-            if unit is cast.probe or unit.source in compiled:
+            if unit is probe or unit.source in compiled:
                 continue
             target = lenders.get(unit.source, linked[name])
             if unit.source in lenders:
@@ -149,6 +161,5 @@ def cast_of(plan: Plan, database: list[Unit] | None = None) -> Cast:
                 cast.stubbed.append(unit)
                 if target.is_whole:
                     cast.always_linked.add(unit)
-    headers, work = list(dict.fromkeys(plan.paths("headers"))), plan.path("build") / WORK_FOLDER
-    cast.headers = list(header_units(headers, [tested, kept], probe, work))
+    cast.headers = list(header_units(list(dict.fromkeys(plan.paths("headers"))), [tested, kept], cast.probe))
     return cast

@@ -1,6 +1,7 @@
 """The stubs that a CMake build's tests use, which are those that the build itself syncs."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.grouping import grouped
@@ -12,10 +13,16 @@ from integrations.stubs.cmake_plan import Plan, cast_of, read_plan
 from integrations.stubs.project import WORK_FOLDER, Project, target_of
 
 
-def stubs_in_use(project: Project) -> dict[Layout, list[Unit]]:
-    """For each stubs folder. It is empty if the build calls neither of our CMake functions."""
-    build = project.layout.build
-    found: dict[Layout, list[Unit]] = {}
+@dataclass
+class InUse:
+    # For each stubs folder. There is none if the build calls neither of our CMake functions.
+    units: dict[Layout, list[Unit]] = field(default_factory=dict)
+    # The sources whose stubs a test cannot do without. Generated tests take whichever others can be written.
+    required: set[Path] = field(default_factory=set)
+
+
+def stubs_in_use(project: Project) -> InUse:
+    build, found = project.layout.build, InUse()
     if build is None:
         return found
     targets = grouped(project.database, target_of)
@@ -23,12 +30,13 @@ def stubs_in_use(project: Project) -> dict[Layout, list[Unit]]:
         # A test that was removed leaves its folder behind.
         if plan.settings["probe"] in targets:
             cast = cast_of(plan, project.database)
-            found.setdefault(plan.layout, []).extend([*cast.stubbed, *cast.headers])
+            found.units.setdefault(plan.layout, []).extend([*cast.stubbed, *cast.headers])
+            found.required |= {unit.source for unit in [*cast.stubbed, *cast.headers]}
     for note in sorted((build / WORK_FOLDER).glob("*/stubs-dir.txt")):
-        if tests := targets.get(note.parent.name):
+        if (tests := targets.get(note.parent.name)) and tests[0].source.exists():
             layout = Layout(project.layout.root, Path(files.read(note)).resolve(), build)
             uses_stubs = origin_of(tests[0].source).use_stubs
-            found.setdefault(layout, []).extend(project.c_only.units if uses_stubs else [])
+            found.units.setdefault(layout, []).extend(project.c_only.units if uses_stubs else [])
     return found
 
 

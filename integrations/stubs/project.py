@@ -63,8 +63,6 @@ def find(
     targets = set(map(target_of, units))
     own = [unit for unit in own if f"{target_of(unit)}.utbot" not in targets]
     sources = [unit for unit in own if unit.is_stubbable]
-    if not sources:
-        raise UnderstudyError(f"{database} lists no C source outside tests/, and no C++ one")
     return Project(sources, layout, True, units, [u for u in own if not u.is_stubbable and not u.is_assembly])
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from core.errors import UnderstudyError
 from core.stubs.commands import Unit
 from core.stubs.layout import Layout
-from core.stubs.outcome import Outcome
 from core.stubs.sync import sync
 from integrations import console
 from integrations.stubs import report
@@ -26,19 +26,23 @@ class Request:
 
 def sync_project(project: Project, request: Request) -> bool:
     """Tells whether every stub was up to date already."""
-    excluded = _Exclusions(request.exclude, project.layout)
+    excluded, used = _Exclusions(request.exclude, project.layout), stubs_in_use(project)
     in_use = {
         layout: units
-        for layout, units in stubs_in_use(project).items()
+        for layout, units in used.units.items()
         if layout == project.layout or (layout.root == project.layout.root and not request.only_folder)
     }
+    if not project.units and not in_use:
+        raise UnderstudyError(
+            f"the database in {project.layout.build} lists no C or C++ source outside tests/",
+            "Name the sources to sync, or pass the project's folder with --root.",
+        )
     only_in_use = request.check and project.is_whole and bool(in_use)
-    work = in_use if only_in_use else _with_builds_headers(project, in_use)
     if not only_in_use:
         report.passed_over(unit for unit in project.passed_over if not excluded(unit.source))
-    results: dict[Layout, list[Outcome]] = {}
-    for layout, units in work.items():
-        outcomes = results[layout] = sync(
+    everything = []
+    for layout, units in (in_use if only_in_use else _with_builds_headers(project, in_use)).items():
+        outcomes = sync(
             units,
             layout,
             check=request.check,
@@ -47,12 +51,15 @@ def sync_project(project: Project, request: Request) -> bool:
             jobs=request.jobs,
             progress=report.progress,
         )
+        if only_in_use:
+            outcomes = [o for o in outcomes if o.status != "failed" or o.source in used.required]
+        else:
+            report.selectors(outcomes)
         report.changes(outcomes, check=request.check)
-        report.selectors(outcomes)
         report.summary(outcomes, layout.stubs, check=request.check)
+        everything += outcomes
     for glob in excluded.unused(project.database):
         console.warn(f"--exclude {glob} matches no source. Give a path from {project.layout.root}")
-    everything = [outcome for outcomes in results.values() for outcome in outcomes]
     report.stop_on_failure(everything)
     return all(outcome.status == "unchanged" for outcome in everything)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from core.stubs.commands import read_database
+from core.stubs.header_records import is_edited
 from core.stubs.layout import Layout
 from core.stubs.sync import sync
 
@@ -84,6 +85,7 @@ class Project:
             assert real <= stub
             assert all("_symbolic" in name for name in stub - real)
         before = outcome.stub.code.read_bytes(), outcome.stub.header.read_bytes()
+        assert not is_edited(before[1].decode(errors="surrogateescape"), "")
         assert str(self.root).encode() not in b"".join(before)
         for record in (self.root / "tests/stubs/.cache").glob("*.json"):
             record.write_text(record.read_text().replace('"stub_digest": "', '"stub_digest": "x'))

@@ -359,6 +359,9 @@ def test_the_example_passes_and_its_stubs_are_current(project):
     output = project.build("lib2_test", "utbot.lib2.thermostat_test")
     assert "updated" not in output and "created" not in output
     assert "[  PASSED  ] 6 tests" in project.run("out/lib2_test")
+    assert "4 unchanged" in project.command("-p", "out", "--check")
+    project.write({"main.c": "not C"})
+    assert "3 unchanged" in project.command("-p", "out", "--check")
     assert "0 tests failed out of 2" in project.run("ctest", "--test-dir", "out")
 
 

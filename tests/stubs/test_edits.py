@@ -152,6 +152,18 @@ CONFIGURATIONS = {
 }
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize("name", ["macro names", "macro linkage"])
+def test_one_sync_of_each_configuration_leaves_neither_stale(project, name, order):
+    project.write({"a.c": CONFIGURATIONS[name]})
+    flags = {"a": ["-DBOARD_A"], "b": []}
+    for build in order:
+        project.sync(flags=flags[build], build=build)
+    assert {project.sync(flags=flags[build], build=build, check=True).status for build in order} == {
+        "unchanged"
+    }
+
+
 @pytest.mark.parametrize("first", ["a", "b"])
 @pytest.mark.parametrize("name", CONFIGURATIONS)
 def test_two_configurations_share_a_stub(project, name, first):

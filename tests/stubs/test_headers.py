@@ -2,6 +2,8 @@
 
 import pytest
 
+from core.stubs.header_records import is_edited
+
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 FORTIFIED = ["-O2", "-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64"]
 
@@ -63,6 +65,7 @@ def test_every_declared_function_has_a_stub_or_is_named(project, newline):
     for compiler in "gcc", "clang":
         found = defined(project, outcome.stub.code, compiler=compiler)
         assert found == {*expected, "before_later", "listed", "inlined"}
+    assert not is_edited(outcome.stub.header.read_text(), "")
     (record,) = outcome.records.values()
     assert [line.partition("a.h:")[2] for line in record.unstubbed] == [
         "37: by_value has no stub: the type struct opaque is incomplete",
@@ -92,6 +95,37 @@ def test_a_macro_does_not_take_the_place_of_a_sources_function(project):
     late = "#define early(a) (a)\ntypedef int late;\ninline int emitted(void) { return 1; }\n"
     project.write({"a.c": source, "late.h": late})
     project.assert_stands_in()
+
+
+def test_a_sources_function_is_stubbed_or_named_whatever_surrounds_it(project):
+    source = """
+        #define IMPLEMENTATION
+        #include <single.h>
+        int first(void) { return 1; }
+        #include "table.h"
+        #if HAVE_TABLE
+        int look_up(void) { return table[0]; }
+        #endif
+        #pragma push_macro("BRIEF")
+        #define BRIEF
+        #pragma pop_macro("BRIEF")
+        #ifndef BRIEF
+        int popped(void) { return 1; }
+        #endif
+    """
+    project.write(
+        {
+            "a.c": source,
+            "sdk/single.h": "#ifdef IMPLEMENTATION\nint single(void) { return 1; }\n#endif\n",
+            "table.h": "static const int table[] = {1};\n#define HAVE_TABLE 1\n",
+            "b.cpp": "#define IMPLEMENTATION\n#include <single.h>\n",
+            "c.c": "#ifdef __cplusplus\nnamespace n {\n#endif\nint f(void) { return 1; }\n",
+        }
+    )
+    assert "single_symbolic" in project.assert_stands_in(flags=["-isystem", "sdk"]).stub.code.read_text()
+    output = project.command("b.cpp", "c.c", "--", "-isystem", "sdk")
+    assert "single.h:2: single() has no stub" in output
+    assert "c.c: f has no stub: in c_stub.h, `#ifdef __cplusplus`" in output
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -219,6 +253,9 @@ def test_calls_to_the_c_library_reach_their_stubs_in_an_optimised_build(project)
                 int fprintf(FILE *to, const char *format, ...);
             """,
             "c_only.h": "typedef int class;\n",
+            "types.h": "typedef int word;\n",
+            "hal.h": "word hal(void);\n",
+            "more.cpp": 'extern "C" {\n#include "hal.h"\n}\nint more() { return hal(); }',
             "app.c": """
                 #include "os.h"
                 #include <sys/ioctl.h>
@@ -232,10 +269,12 @@ def test_calls_to_the_c_library_reach_their_stubs_in_an_optimised_build(project)
                 #include <time.h>
                 #include "os_stub.h"
                 #include "ioctl_stub.h"
+                #include "hal_stub.h"
                 extern "C" int app(size_t size);
+                int more();
                 int main() {
-                    read_symbolic = 100, getchar_symbolic = 20, ioctl_symbolic = 4;
-                    int result = app(time(nullptr) > 0);
+                    read_symbolic = 100, getchar_symbolic = 20, ioctl_symbolic = 4, hal_symbolic = 5000;
+                    int result = app(time(nullptr) > 0) + more();
                     printf("%d %ld", result, fprintf_stub.calls);
                 }
             """,
@@ -245,11 +284,13 @@ def test_calls_to_the_c_library_reach_their_stubs_in_an_optimised_build(project)
         add_compile_options({" ".join(STRICT + FORTIFIED)})
         add_library(app app.c)
         target_precompile_headers(app PRIVATE c_only.h)
+        add_library(more more.cpp)
+        target_precompile_headers(more PRIVATE <cstddef> types.h)
         add_executable(t t.cpp)
-        target_link_libraries(t PRIVATE app)
+        target_link_libraries(t PRIVATE app more)
         find_file(IOCTL sys/ioctl.h PATHS /usr/include/${{CMAKE_LIBRARY_ARCHITECTURE}} REQUIRED)
-        utbot_add_stubs(t UNDER_TEST app HEADERS os.h ${{IOCTL}})
+        utbot_add_stubs(t UNDER_TEST app more HEADERS os.h hal.h ${{IOCTL}})
     """
     architecture = project.run("gcc", "-print-multiarch").strip()
     project.configure(lists, f"-DCMAKE_LIBRARY_ARCHITECTURE={architecture}", languages="C CXX")
-    assert project.output_of("t") == "123 1"
+    assert project.output_of("t") == "5123 1"
