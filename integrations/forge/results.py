@@ -15,7 +15,8 @@ _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, 
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
 _GAS_OF_KIND = {"Unit": "gas", "Fuzz": "mean_gas", "Table": "mean_gas", "Invariant": ""}
 _PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**9}\d{{9}}")
-OUT_OF_GAS = re.compile(r"OutOfGas|OOG|out of gas")
+# A write in a static call counts too. It takes all the gas, and deleting an event can undo it.
+OUT_OF_GAS = re.compile(r"OutOfGas|OOG|out of gas|StateChangeDuringStaticCall")
 
 
 @dataclass(frozen=True)

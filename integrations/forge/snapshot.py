@@ -129,6 +129,7 @@ class Layout:
             "SHOW_PROGRESS": "false",
             "LIVE_LOGS": "false",
             "VERBOSITY": "0",
+            "TRACING_TRACE_DEPTH": "1024",
             **({"ISOLATE": "true"} if self._reports_gas else {}),  # as a gas report does
             "FUZZ_SEED": quoted(hex(self.seed)),
             "FUZZ_SHOW_LOGS": "false",

@@ -41,12 +41,14 @@ _ONLY_TWINS = {
     }.items()
 }
 _DEFAULT_GAS_LIMIT = 2**30
+_BURNING_SECONDS = 0.5  # a loop takes longer than this to use that up
 
 
 class SwitchedCopy:
     def __init__(self, plain: PlainBuild, built: Mirror, mutated: Sequence[str], folder: Path) -> None:
         self._plain = plain
         project, layout = plain.project, plain.project.layout
+        self._gas_limit = layout.config.test_gas_limit
         self._writable = layout.writable(built)
         private = [layout.out, layout.cache, *self._writable]
         mirror = built.clone(folder / "switched", private)
@@ -69,7 +71,7 @@ class SwitchedCopy:
 
     def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
-        if trials[0].program == switch.WATCH:
+        if switch.WATCH <= _position(trials[0]) < switch.CANARY:
             # Each gets a position of its own, which tells whose probes are whose.
             trials = [replace(trial, program=switch.WATCH + index) for index, trial in enumerate(trials)]
         stops_early = len(trials) == 1 and trials[0].stop_early
@@ -77,7 +79,7 @@ class SwitchedCopy:
         # forge 1.8 also stops at a set-up that skips its suite.
         if stops_early and self._tester.is_cut_short(session, trials[0], found[0]):
             session, found, runs = self._run_once(trials, shared, [])
-        if session.overflowed:
+        if session.overflowed and len(trials[0].tests) > 1:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
@@ -191,28 +193,25 @@ class SwitchedCopy:
     def _seems_short_of_gas(self, test: TestId, entry: Entry) -> bool:
         """A call that runs out of gas leaves its caller a 64th, and shows as a plain revert."""
         plain = self._plain.facts.get(test)
-        if plain is None or "InvalidFEOpcode" in entry.reason:  # how Solidity before 0.8 fails an assertion
-            return False
-        if entry.inputs is Inputs.FIXED and entry.gas > self._plain.project.layout.config.test_gas_limit // 2:
-            return True
-        is_slow = entry.seconds > 1 + 3 * plain.seconds
-        return entry.outcome is Outcome.FAILED and (is_slow or bool(OUT_OF_GAS.search(entry.reason)))
+        is_slow = plain is not None and entry.seconds > _BURNING_SECONDS + 3 * plain.seconds
+        if entry.outcome is Outcome.FAILED:
+            return is_slow or bool(OUT_OF_GAS.search(entry.reason))
+        return is_slow and self._used_most_gas(entry)
 
     def _needs_traces(self, trial: Trial, entries: Mapping[TestId, Entry]) -> bool:
-        """forge gives no gas for a failed set-up or random input, and a low limit is spent in no time."""
-        is_low = self._plain.project.layout.config.test_gas_limit < _DEFAULT_GAS_LIMIT
-        failed = (
-            entry
-            for entry in entries.values()
-            if entry.outcome is Outcome.FAILED and not entry.ran_out_of_gas
-        )
-        is_mutant = _position(trial) >= switch.FIRST_NUMBER
-        return (
-            is_low
-            and is_mutant
-            and not trial.traced
-            and any(e.is_set_up or not e.is_unit_test for e in failed)
-        )
+        """Whether only traces can tell if some call ran out of gas."""
+        has_low_limit = self._gas_limit < _DEFAULT_GAS_LIMIT
+
+        def is_unclear(entry: Entry) -> bool:
+            # forge gives no gas for a failed set-up or random input, and a low limit is spent in no time.
+            has_no_figure = entry.outcome is Outcome.FAILED and (entry.is_set_up or not entry.is_unit_test)
+            # An invalid opcode or a CREATE2 collision takes all the gas too.
+            return (has_no_figure and has_low_limit) or self._used_most_gas(entry)
+
+        return not trial.traced and any(is_unclear(e) for e in entries.values() if not e.ran_out_of_gas)
+
+    def _used_most_gas(self, entry: Entry) -> bool:
+        return entry.inputs is Inputs.FIXED and entry.gas > self._gas_limit // 2
 
 
 def _position(trial: Trial) -> int:

@@ -53,7 +53,7 @@ class Tester:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.reseed))
         # Fuzz inputs depend on the number of threads.
         command = ["test", "--json", "--threads", "1", *project.arguments.for_test, *words]
-        limit = _MAX_PROBE_OUTPUT if logs_probes and len(like.tests) > 1 else None
+        limit = _MAX_PROBE_OUTPUT if logs_probes else None
         done = project.forge(self._mirror, command, variables, timeout, limit)
         if done.timed_out:
             return Session(problem=Problem.TIMEOUT)

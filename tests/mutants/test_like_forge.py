@@ -144,6 +144,32 @@ def test_tests_that_look_at_gas_or_code_size(tmp_path):
     assert [list(found[name].values()) for name in members] == [["Killed"], ["Killed"]]
 
 
+def test_calls_that_take_all_the_gas(tmp_path):
+    members = {
+        "Collision": (
+            ADDER + "contract Factory { function make() public { new Adder{salt: 0}(); } }",
+            """function test() public {
+                Factory factory = new Factory();
+                factory.make();
+                vm.expectRevert();
+                factory.make();
+                require(new Adder().add(2, 2) == 4);
+            }""",
+        ),
+        "Static": (
+            "contract Static { event Poked(); function poke() public { emit Poked(); } }",
+            """function test() public {
+                (bool ok,) = address(new Static()).staticcall(abi.encodeCall(Static.poke, ()));
+                require(!ok);
+            }""",
+        ),
+    }
+    outcome = mutate(suites(tmp_path, members), "--mutations", "binary-op,delete-emit")
+    assert list(outcome.by_file["Static"].values()) == ["Killed"]
+    assert [text for text, status in outcome.statuses.items() if status != "Killed"] == ["a * b", "a ** b"]
+    assert not outcome.rebuilt & outcome.by_file["Collision"].keys()
+
+
 def test_gas_snapshot_check(tmp_path):
     source = (
         "contract Code { uint a; uint b; function poke() public { a = 1; b = 1; } function idle() public {} }"
