@@ -105,7 +105,7 @@ class Footprint:
     has_fixtures: bool  # its inputs may be computed by the mutated code
     is_sample: bool  # another run may take another path, even with the same arguments
     uses_network: bool
-    uses_outside: bool  # it runs programs, writes files, or uses the clock or the network
+    uses_outside: bool  # files, programs, the clock, the network, or variables that tests set
     reads_surroundings: bool  # variables or built files, which can change while the project does not
 
 

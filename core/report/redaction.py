@@ -1,6 +1,7 @@
 """Keeps keys and RPC addresses out of what we print, store and send."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -25,6 +26,9 @@ _SHORTEST_SECRET = 8  # shorter values are flags and counts, and would blank ord
 _TELLING_DIGITS = 20  # so many in a row give a key away, even where a mutant has changed the rest
 _KEY_SIZED_DIGITS = 60
 _BLANK = "<secret>"
+
+# It would warn of each line of shell code in a file such as .envrc.
+logging.getLogger("dotenv.main").disabled = True
 
 
 def dotenv(file: Path) -> dict[str, str]:

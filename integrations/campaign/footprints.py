@@ -16,7 +16,8 @@ INVARIANT_PREFIXES = ("invariant", "statefulFuzz")
 TEST_PREFIXES = ("test", "table", *INVARIANT_PREFIXES)
 _FOR_INVARIANTS = ("afterInvariant", "target", "exclude")
 _UNREPEATABLE = Effect.RUNS_PROGRAMS | Effect.USES_NETWORK | Effect.READS_CLOCK
-_OUTSIDE = _UNREPEATABLE | Effect.WRITES_FILES | Effect.SETS_VARIABLE
+# Through these, another test or an earlier run can change the outcome.
+_OUTSIDE = _UNREPEATABLE | Effect.READS_FILES | Effect.WRITES_FILES | Effect.SETS_VARIABLE
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class Footprints:
         self._entry_points = {
             m for s in self._suites for m in graph.members(s) if is_test(m) or m.name == "setUp"
         }
+        in_tests = (declaration for declaration in declarations if is_test_code(declaration.place.path))
+        self._some_test_sets_a_variable = any(
+            Effect.SETS_VARIABLE in self._cheating(d).effects for d in in_tests
+        )
         self._files = cache(lambda file: imported_by(imports, [file]))
         self._every_file = frozenset(imports)
         self._calls_into = cache(self._follow_calls)
@@ -145,7 +150,7 @@ class Footprints:
             reads_logs=Effect.READS_LOGS in effects,
             is_sample=bool(effects & (_UNREPEATABLE | Effect.IS_RANDOM)),
             uses_network=Effect.USES_NETWORK in effects,
-            uses_outside=bool(effects & _OUTSIDE),
+            uses_outside=bool(effects & _OUTSIDE) or (reads_environment and self._some_test_sets_a_variable),
             reads_surroundings=reads_environment or loads_artifacts,
             effects=effects,
             variables=frozenset(name for d in whole.declarations for name in self._cheating(d).variables),

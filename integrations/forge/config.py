@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -115,9 +116,9 @@ def read_config(forge: Path, root: Path, arguments: ForgeArguments) -> ForgeConf
 
 def _strings_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
-        yield value
+        yield from re.split(r"\$\{\w*\}", value)  # a variable's name is no secret
     elif isinstance(value, dict | list):
-        # A chain's name is no secret.
+        # Nor is a chain's.
         parts = [part for key, part in value.items() if key != "chain"] if isinstance(value, dict) else value
         yield from (text for part in parts for text in _strings_in(part))
 

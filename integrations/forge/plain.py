@@ -93,11 +93,8 @@ class PlainBuild:
             if suite not in self.listed
             and not project.mutated.isdisjoint(sources := imported_by(build.imports, [suite.file]))
         ]
-        data = (
-            name
-            for name in project.contents.files
-            if not name.endswith(".sol") and not project.is_built(name)
-        )
+        others = (name for name in project.contents.files if not name.endswith(".sol"))
+        data = (name for name in others if not (project.is_built(name) or project.is_dependency(name)))
         files = (project.layout.path(name) for name in (*build.imports, *data))
         return find_pins(build.mirror, project.layout.root, contracts, files)
 

@@ -55,6 +55,8 @@ class ForgeProject:
         """A copy to build in: of all its Solidity, it has what plain `forge test` would build."""
         layout = self.layout
         mirror = self.snapshot.clone(self.scratch / name, ())
+        if mirror.at(layout.out).is_symlink():
+            mirror.at(layout.out).unlink()
         shutil.rmtree(mirror.at(layout.out), ignore_errors=True)
         for file in list(solidity_files(mirror.at(layout.path(layout.config.test)))):
             if self.name_of(str(file), mirror) not in self.compilations:

@@ -14,7 +14,6 @@ from core.solidity.call_graph import CallGraph
 from core.solidity.outline import Place
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
-from integrations.campaign.cheatcodes import Effect
 from integrations.forge.build import Build
 from integrations.forge.fingerprints import Fingerprints
 from integrations.forge.in_place import passes_in_place
@@ -113,8 +112,9 @@ class ForgeRunner:
         if facts is None or facts.inputs is Inputs.RANDOM_CALLS or self.plain.may_write(test):
             return False
         footprint = self.plain.footprint(test)
-        reads = footprint.loads_artifacts or Effect.READS_FILES in footprint.effects
-        return not (reads or footprint.uses_outside or self._links_mutants(test.whole_suite))
+        return not (
+            footprint.loads_artifacts or footprint.uses_outside or self._links_mutants(test.whole_suite)
+        )
 
     def _links_switched_library(self, suite: TestId) -> bool:
         build = self._switched_build()
