@@ -41,10 +41,11 @@ def with_lasting_conditions(chunks: list[Chunk], last_set: Mapping[str, float]) 
 
 
 def hidden_by_conditions(source: Source, roster: Roster, header: Path) -> list[str]:
-    """Asks the compiler which of this configuration's symbols the stub's header leaves out, and words it."""
+    """A message for each of this configuration's symbols that the compiler skips in the stub's header."""
     unit = source.unit
     guarded = [entry for entry, _ in roster.current if source.origins[entry.origin].conditions]
-    if not guarded or not toolchain_of(unit).installed:
+    homes = {source.origins[entry.origin] for entry in guarded}
+    if not _in_doubt(source, homes) or not toolchain_of(unit).installed:
         return []
     flags = [f"-D{name}" for name in (PREINCLUDED, *roster.selectors)] + including(source.headers)
     answer = run_compiler(unit, [*flags, "-iquote", str(unit.source.parent), "-E", "-dM", str(header)])
@@ -55,6 +56,14 @@ def hidden_by_conditions(source: Source, roster: Roster, header: Path) -> list[s
         for entry in guarded
         if not answer.returncode and entry.guard.isascii() and entry.guard not in defined
     ]
+
+
+def _in_doubt(source: Source, homes: set[Chunk]) -> bool:
+    """Asking takes time. A condition holds if it tests only flags and headers, which the stub has too."""
+    tested = identifiers(" ".join({line for home in homes for line in home.conditions}))
+    own_macros = {chunk.name for chunk in source.chunks if chunk.directive in ("define", "undef")}
+    is_unsure = source.unit.is_header or "__cplusplus" in tested or not tested.isdisjoint(own_macros)
+    return bool(homes) and is_unsure
 
 
 def conditions_hold(chunk: Chunk, chunks: list[Chunk], offset: int) -> bool:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from core.stubs import files, preamble
 from core.stubs.header import render_header
-from core.stubs.header_records import record_spans
-from core.stubs.layout import Layout
+from core.stubs.header_records import read_entries, record_spans
+from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import merge
 from core.stubs.outline import outline, signatures
-from core.stubs.roster import Entry, update_roster
+from core.stubs.roster import update_roster
 from core.stubs.shelf import Shelf
 from core.stubs.source import Source
 from core.stubs.support import sync_support
@@ -19,8 +19,7 @@ from core.stubs.symbols import CppSymbol
 from core.stubs.toolchain import syntax_errors, toolchain_of
 
 
-def drop_uncompilable(source: Source, layout: Layout, code: str, entries: list[Entry]) -> None:
-    """`code` and `entries` are the stub so far. A definition that a person wrote there always stays."""
+def drop_uncompilable(source: Source, layout: Layout) -> None:
     if not source.symbols or not toolchain_of(source.unit).installed:
         return
     rejected: dict[str, str] = {}
@@ -33,14 +32,27 @@ def drop_uncompilable(source: Source, layout: Layout, code: str, entries: list[E
                 source.unstubbed.append(f"{source.unit.source}: its stub does not compile: {found['']}")
                 break
             rejected |= found
-    pristine = {text for entry in entries for text in entry.pristine}
-    chunks = outline(files.encode(code)).chunks if rejected else []
-    edited = {each for c in chunks if not c.is_among(pristine) for each in signatures(c)}
+    mended = _mended(source, layout) if rejected else set()
     for symbol, origin in list(source.symbols):
-        if symbol.name in rejected and files.fingerprint(symbol.signature) not in edited:
+        if symbol.name in rejected and files.fingerprint(symbol.signature) not in mended:
             assert isinstance(symbol, CppSymbol)
             source.refuse(*symbol.place, f"it would not compile: {rejected[symbol.name]}")
             source.symbols.remove((symbol, origin))
+
+
+def _mended(source: Source, layout: Layout) -> set[str]:
+    """The signatures in the present stub that a person edited, or made to compile by adding to the file."""
+    stub = layout.files_of(source.unit.source)
+    chunks = outline(files.encode(files.read(stub.code))).chunks
+    if chunks and _errors(source, stub):
+        entries = read_entries(files.read(stub.header), stub.header)
+        pristine = {text for entry in entries for text in entry.pristine}
+        chunks = [chunk for chunk in chunks if not chunk.is_among(pristine)]
+    return {signature for chunk in chunks for signature in signatures(chunk)}
+
+
+def _errors(source: Source, stub: StubFiles) -> str:
+    return syntax_errors(source.unit, ["-iquote", str(source.unit.source.parent), str(stub.code)])
 
 
 def _rejections(source: Source, layout: Layout, left_out: set[str]) -> dict[str, str]:
@@ -51,7 +63,7 @@ def _rejections(source: Source, layout: Layout, left_out: set[str]) -> dict[str,
     header = render_header(source, roster.entries, "", layout)
     files.write(stub.code, code)
     files.write(stub.header, header)
-    output = syntax_errors(source.unit, ["-iquote", str(source.unit.source.parent), str(stub.code)])
+    output = _errors(source, stub)
     if not output:
         return {}
     owners = {

@@ -62,7 +62,7 @@ class _Reader:
     def read(self) -> Source:
         source = self.source
         if self.header not in self.parents:
-            raise UnderstudyError(f"{self.unit.read_after[-1]} does not include {self.header}")
+            raise UnderstudyError(f"{self.header}: the preprocessor skips it, as it has read a copy already")
         source.inputs = sorted(self.parents)
         chunks = with_lasting_conditions(chunks_of(self.unit.source), self._macros_set_later())
         # The home of a declaration that the outline cannot place.

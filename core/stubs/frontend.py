@@ -22,7 +22,7 @@ PREDEFINED = "/understudy/predefined.h"
 _EMPTY = "/understudy/empty.c"
 _SHOWN_ERRORS = 10
 _LARGEST_SOURCE_MEGABYTES = 128
-_SIMPLIFY_HINT = "Split or simplify it, or leave it out by naming the other sources."
+_SIMPLIFY_HINT = "Split or simplify it, or leave it out with --exclude."
 
 
 @dataclass(frozen=True)

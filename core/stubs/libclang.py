@@ -24,6 +24,7 @@ _FUNCTION, _VARIABLE = CursorKind.FUNCTION_DECL.value, CursorKind.VAR_DECL.value
 _INCLUDE = CursorKind.INCLUSION_DIRECTIVE.value
 _SUPPRESS_INITIALIZERS, _TERSE_OUTPUT = 6, 17
 _NEXT_SIBLING = 1
+_IN_MACRO = 1 << 31
 _POINTER = ctypes.c_void_p
 _real_path = cache(os.path.realpath)
 
@@ -42,15 +43,16 @@ def candidates(unit: TranslationUnit) -> list[Cursor]:
     """Top-level variables, function definitions, and the main file's prototypes."""
     is_definition = _function("isCursorDefinition", ctypes.c_uint, Cursor)
     location = _function("getCursorLocation", SourceLocation, Cursor)
+    in_main_file = _function("Location_isFromMainFile", ctypes.c_int, SourceLocation)
     places, main = Places(unit), _real_path(unit.spelling)
 
     def is_candidate(cursor: Cursor) -> bool:
         if cursor._kind_id != _FUNCTION:
             return bool(cursor._kind_id == _VARIABLE)
-        # libclang's own test for the main file fails on a name that a macro made.
-        return bool(is_definition(cursor)) or (
-            not in_system_header(location(cursor)) and places.of(cursor)[0] == main
-        )
+        if is_definition(cursor) or in_main_file(place := location(cursor)):
+            return True
+        # A name that a macro made is in no file. Finding where it expands is slow, so it comes last.
+        return bool(place.int_data & _IN_MACRO) and places.of(cursor)[0] == main
 
     return _top_level(unit, is_candidate)
 

@@ -39,5 +39,5 @@ class Outcome:
 
 def replace_c_library(outcomes: Iterable[Outcome]) -> bool:
     """Whether any of the stubs stands in for a function of the C library."""
-    records = (record for outcome in outcomes for record in outcome.records.values())
+    records = (record for each in outcomes if not each.is_part for record in each.records.values())
     return any(in_c_library(name) for record in records for name in record.names)

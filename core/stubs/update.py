@@ -80,7 +80,7 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
     old_code, old_header = _read_own(stub)
     sources = [_read(unit) for unit in units]
     for source in sources if stub.is_cpp else ():
-        drop_uncompilable(source, layout, old_code, read_entries(old_header, stub.header))
+        drop_uncompilable(source, layout)
     records = {
         identity: record
         for identity, record in load_records(layout, stub).items()

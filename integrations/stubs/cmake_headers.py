@@ -1,4 +1,4 @@
-"""Gives each of a test's HEADERS the command under which the code under test sees it."""
+"""What a test's HEADERS depend on: the command that each is read under, and the libraries that stay real."""
 
 import os
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def header_units(headers: list[Path], users: list[list[Unit]], probe: Unit) -> I
             for unit in sorted(group, key=lambda u: (u.is_cpp, header.name not in files.read(u.source)))
         )
         user = next((unit for unit in likely if header in included_by(unit)), probe)
-        yield replace(
+        unit = replace(
             probe,
             source=header,
             directory=user.directory,
@@ -31,6 +31,19 @@ def header_units(headers: list[Path], users: list[list[Unit]], probe: Unit) -> I
             read_after=tuple(headers[:index]),
             is_preincluded=True,
         )
+        yield _with_tests_macros(unit, probe)
+
+
+def outside_libraries(folder: Path, probe: Unit) -> list[Path]:
+    """The files of what the test links for real: frameworks, imported targets, paths and `-l` names."""
+    links, _, searched = files.read(folder / "outside.txt").partition("\n")
+    found = []
+    for item in dict.fromkeys(filter(None, links.split(";"))):
+        names = [item] if "/" in item else [f"lib{item.removeprefix('-l')}{end}" for end in (".so", ".a")]
+        for name in names:
+            own = run_compiler(probe, [f"-print-file-name={name}"]).stdout.strip()
+            found += [*(Path(place, name) for place in searched.split(";") if place), Path(own)]
+    return [path for path in dict.fromkeys(found) if path.is_absolute() and path.is_file()]
 
 
 def _included_by(unit: Unit) -> set[Path]:
@@ -43,8 +56,11 @@ def _command(user: Unit, probe: Unit, headers: list[Path]) -> tuple[str, ...]:
     # The stub is C, so from C++ it takes only the preprocessor's flags.
     base, own = (probe if user.is_cpp else user).flags, user.flags
     flags = [pair for pair in own.preprocessor if pair[1] not in own.forced_includes]
-    added = set(probe.flags.include_folders).difference(own.include_folders)
-    flags += [pair for pair in probe.flags.preprocessor if pair[1] in added]
+    known = {(user.directory / folder).resolve() for folder in own.include_folders}
+    added = (
+        folder for folder in probe.flags.include_folders if (probe.directory / folder).resolve() not in known
+    )
+    flags += [("-idirafter", folder) for folder in added]
     # Fortifying gives some functions another symbol, and code that calls their stubs is built without it.
     flags.append(("-U", "_FORTIFY_SOURCE"))
     command = base.compiler, *base.others, *(word for pair in flags for word in pair)
@@ -56,6 +72,21 @@ def _command(user: Unit, probe: Unit, headers: list[Path]) -> tuple[str, ...]:
         if not user.is_cpp or _is_c(replace(probe, command=longer)):
             command = longer
     return command
+
+
+def _with_tests_macros(unit: Unit, probe: Unit) -> Unit:
+    """The test's own definitions may add to a header, but not change what the code under test sees of it."""
+    settled = {*unit.flags.macros, "_FORTIFY_SOURCE"}
+    extra = [f"-D{name}={value}" for name, value in probe.flags.macros.items() if name not in settled]
+    if not extra:
+        return unit
+    merged = replace(unit, command=(*unit.flags.command, *extra))
+    return merged if _preprocessed(unit) <= _preprocessed(merged) else unit
+
+
+def _preprocessed(unit: Unit) -> set[str]:
+    text = run_compiler(unit, [*including(unit.headers), "-E", "-P", os.devnull]).stdout
+    return {"".join(line.split()) for line in text.splitlines()} - {""}
 
 
 @cache

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from core import process
 from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.commands import Unit
@@ -23,6 +22,7 @@ from core.stubs.objects import (
 from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.recording import STATE_PREFIX
 from core.stubs.render import owned_names
+from integrations.stubs.cmake_headers import outside_libraries
 from integrations.stubs.cmake_plan import Cast
 
 
@@ -93,18 +93,26 @@ class _Packer:
         """Real code wins, then a source's stub, then a named header's, then that of an umbrella's part."""
         named = [self.synced[unit.source] for unit in self.cast.headers]
         parts = [outcome for outcome in self.synced.values() if outcome.is_part]
-        # Nobody asked for a part by name, so it replaces nothing that the test can link.
-        outside = _outside_libraries(folder, self.cast.probe) if parts else []
+        outside = outside_libraries(folder, self.cast.probe) if parts else []
         linkable = self.weak_defaults | self.workshop.library_symbols(outside)
         objects: list[Path] = []
         for outcome in named + parts:
             unit = outcome.units[0]
             record = outcome.records[unit.identity]
-            hidden = self._yielding(record.names, self.real_symbols | (linkable if unit.is_part else set()))
+            in_libc = set(filter(in_c_library, record.names))
+            hidden = self._yielding(record.names, self.real_symbols)
             for name in record.names:
                 hidden |= stubbed.intersection([*owned_names(name), f"{STATE_PREFIX}{name}"])
+            # Nobody asked for a part by name, so it replaces nothing that the test can link.
+            if unit.is_part:
+                if left_real := ", ".join(sorted(in_libc - hidden)):
+                    self.workshop.warnings.append(
+                        f"warning: {unit.source}: the C library's {left_real} will be called. "
+                        "For stubs, name this header in HEADERS."
+                    )
+                hidden |= in_libc | linkable.intersection(record.names)
             # The test may define some of them itself. A sanitizer's own weak `read` would beat a weak stub.
-            weak = {name for name in record.names if not in_c_library(name)} - hidden - self.weak_defaults
+            weak = set(record.names) - in_libc - hidden - self.weak_defaults
             objects += self.workshop.compile([header_job(unit, outcome.stub.code, record, hidden, weak)])
             stubbed = stubbed | self._symbols(objects[-1:], STRONG + WEAK)
         return objects
@@ -114,18 +122,6 @@ class _Packer:
 
     def _symbols(self, objects: list[Path], kinds: str) -> set[str]:
         return set[str]().union(*self.workshop.symbols(objects, kinds).values())
-
-
-def _outside_libraries(folder: Path, probe: Unit) -> list[Path]:
-    """The files of what the test links for real: frameworks, imported targets, paths and `-l` names."""
-    links, _, searched = files.read(folder / "outside.txt").partition("\n")
-    found = []
-    for item in dict.fromkeys(filter(None, links.split(";"))):
-        names = [item] if "/" in item else [f"lib{item.removeprefix('-l')}{end}" for end in (".so", ".a")]
-        for name in names:
-            own = process.run([probe.flags.compiler, f"-print-file-name={name}"]).stdout.strip()
-            found += [*(Path(place, name) for place in searched.split(";") if place), Path(own)]
-    return [path for path in dict.fromkeys(found) if path.is_absolute() and path.is_file()]
 
 
 def _refuse_overlap(unit: Unit, own: set[str], real: set[str]) -> None:

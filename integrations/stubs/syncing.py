@@ -11,7 +11,7 @@ from core.stubs.layout import Layout
 from core.stubs.sync import sync
 from integrations import console
 from integrations.stubs import report
-from integrations.stubs.in_use import stubs_in_use
+from integrations.stubs.in_use import InUse, stubs_in_use
 from integrations.stubs.project import Project
 
 
@@ -26,7 +26,9 @@ class Request:
 
 def sync_project(project: Project, request: Request) -> bool:
     """Tells whether every stub was up to date already."""
-    excluded, used = _Exclusions(request.exclude, project.layout), stubs_in_use(project)
+    excluded = _Exclusions(request.exclude, project.layout)
+    asks_build = project.is_whole or any(unit.is_header for unit in project.units)
+    used = stubs_in_use(project) if asks_build else InUse()
     in_use = {
         layout: units
         for layout, units in used.units.items()

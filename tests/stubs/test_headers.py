@@ -140,7 +140,7 @@ def test_the_c_librarys_inline_wrappers_hide_no_function(project, compiler):
 RTOS = {
     "rtos.h": '#pragma once\n#define WITH_JOBS\ntypedef int tick;\n#include "port/timer.h"\n',
     "port/timer.h": "#ifndef WITH_JOBS\n#error include rtos.h\n#endif\ntick now(void);\n",
-    "job.h": "#ifdef WITH_JOBS\ntick job(void);\n#endif\n",
+    "job.h": "#ifdef WITH_JOBS\ntick job(void);\n#endif\n#ifdef ONLY_IN_TEST\nint spare(void);\n#endif\n",
     "alone.h": "#include <stdio.h>\ntypedef long tick;\nint alone(void);\n",
 }
 
@@ -179,7 +179,7 @@ def test_headers_are_seen_as_the_code_under_test_sees_them(project):
             "sdk/time.h": "#error this is not the system header\n",
             "inc/util.h": "int util(void);\n",
             "inc/unity.h": "int unity(void);\n",
-            "inc/json.h": "int json(void);\n",
+            "inc/json.h": "int json(void);\nint puts(const char *text);\n",
             "util.c": "number util(void) { return 1; }\n",
             "util_pch.h": "typedef int number;\n",
             "unity.c": "int unity(void) { return 4; }\n",
@@ -206,7 +206,7 @@ def test_headers_are_seen_as_the_code_under_test_sees_them(project):
                 int by_hand(void) { return 6; }
                 int main(void) {
                     now_symbolic = 1, job_symbolic = 2, send_symbolic = 3;
-                    bus_symbolic = 8, util_symbolic = 9;
+                    bus_symbolic = 8, util_symbolic = 9 + spare_symbolic;
                     app();
                     puts(UTBOT_CALL(send, 0).frame.bytes);
                 }
@@ -236,7 +236,8 @@ def test_headers_are_seen_as_the_code_under_test_sees_them(project):
         target_precompile_headers(app PRIVATE pch.h)
         add_subdirectory(lib)
     """)
-    assert "warning" not in project.build("t")
+    (warning,) = (line for line in project.build("t").splitlines() if "warning" in line)
+    assert "json.h: the C library's puts will be called" in warning
     assert project.run("out/lib/t") == "1 2 3 4 5 6 7 8 9 abc\n"
     assert "no work to do" in project.build("t")
     assert "stale" not in project.command("-p", "out", "--check")
