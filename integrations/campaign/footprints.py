@@ -84,13 +84,10 @@ class Footprints:
         self._shared: dict[frozenset[Place], frozenset[Place]] = {}
         self.of = cache(self._of_test)
 
-    def of_file(self, file: str) -> SolidityFootprint:
-        """For all the tests of a file at once."""
-        return self.of(file, "", "", None, frozenset())
-
-    def of_any_caller(self) -> SolidityFootprint:
-        """For a test in another language, which can deploy and call anything."""
-        whole = self._graph.follow(create=self._loadable, keys=[ANY_FUNCTION])
+    def of_any_caller(self, deployed: frozenset[tuple[str, str]] | None) -> SolidityFootprint:
+        """For a test in another language, which can call anything. `deployed` is by file and name."""
+        contracts = (c for c in self._loadable if deployed is None or (c.path, c.name) in deployed)
+        whole = self._graph.follow(create=contracts, keys=[ANY_FUNCTION])
         return self._footprint("", whole, whole, Effect.LOADS_ARTIFACTS | Effect.READS_LOGS)
 
     def _of_test(

@@ -75,9 +75,8 @@ class Mutation:
     def _campaign(self, project: OpenProject, store: Store) -> None:
         settings = self._settings
         deadline = settings.time_budget and self._started + settings.time_budget
-        options = Options(
-            settings.strategy, settings.jobs, settings.timeout, settings.matrix, deadline, self._redact
-        )
+        strategy = project.strategy(settings)
+        options = Options(strategy, settings.jobs, settings.timeout, settings.matrix, deadline, self._redact)
         campaign = Campaign(project.runner, store, options, console)
         findings, choose = campaign.findings, partial(self._chooser.choose, project.targets)
         rechecks: list[Recheck] = []

@@ -107,7 +107,9 @@ def _prepared(job: Job, jobs: int, store: Store, scratch: Path) -> Campaign:
         raise UnderstudyError(
             f"a worker has {job.tool} {theirs}, not {job.versions[job.tool]}", "Install the same one."
         )
-    options = Options(settings.strategy, jobs, settings.timeout, settings.matrix, redact=Redactor(root))
+    redact = Redactor(root)
+    redact.add(project.secrets)
+    options = Options(project.strategy(settings), jobs, settings.timeout, settings.matrix, redact=redact)
     campaign = Campaign(project.runner, store, options, console)
     campaign.prepare(lambda: dict.fromkeys(job.mutants, Verdict(Status.PENDING)))
     return campaign

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
+from core.campaign.campaign import Strategy
 from core.campaign.contents import Contents
 from core.campaign.protocol import Runner
 from core.campaign.workspace import Mirror
@@ -26,9 +27,13 @@ class OpenProject:
     contents: Contents
     setup: str = ""  # a hash of any settings from outside the snapshot
     secrets: Sequence[str] = ()  # beyond those in .env
+    can_switch: bool = True  # if not, every mutant is rebuilt
     is_built: Callable[[str], bool] = lambda name: (
         False
     )  # whether a file is the output of the user's own build
+
+    def strategy(self, settings: Settings) -> Strategy:
+        return settings.strategy if self.can_switch else Strategy.REBUILD
 
 
 class Tool(Protocol):
