@@ -56,13 +56,13 @@ class CallGraph:
         keys: Iterable[str] = (),
         never_called: Collection[Declaration] = (),
     ) -> Closure:
-        """What can run, from these roots and calls. The constructors of `existing` contracts do not.
+        """What can run, from these roots and calls. `existing` contracts can be called from the start.
 
         A call of ANY_FUNCTION passes over those that are `never_called`.
         """
         reached: set[Declaration] = set()
-        created = set(existing)
-        live = {base for contract in created for base in contract.bases}
+        created: set[Contract] = set()
+        live = {base for contract in existing for base in contract.bases}
         called: set[str] = set()
         waiting: dict[NodeId | None, list[Declaration]] = defaultdict(list)  # called, but not yet created
         pending, new_contracts, new_keys = list(roots), list(create), list(keys)

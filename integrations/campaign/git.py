@@ -40,11 +40,24 @@ def prefix(root: Path) -> str:
     )
 
 
+def tracked_beside(root: Path) -> list[Path]:
+    """The files of the root's repository that are outside the root."""
+    if not (top := _top(root)) or top == root:
+        return []
+    files = (
+        top / name for name in process.run(["git", "ls-files", "-z"], cwd=top).stdout.split("\0") if name
+    )
+    return [file for file in files if not file.is_relative_to(root)]
+
+
 def lend_history(root: Path, mirror: Mirror) -> None:
     """Give a copy a repository of its own, which reads the user's objects. Scripts ask git for the commit."""
-    found = process.run(["git", "rev-parse", "--show-toplevel"], cwd=root) if shutil.which("git") else None
-    if found and not found.returncode:
-        top = Path(found.stdout.rstrip("\n"))
+    if top := _top(root):
         # With no index, forge sees no submodule that it would try to install.
         process.run(["git", "clone", "--bare", "--shared", "--template=", "--", top, mirror.at(top / ".git")])
         process.run(["git", "config", "--file", mirror.at(top / ".git/config"), "core.bare", "false"])
+
+
+def _top(root: Path) -> Path | None:
+    found = process.run(["git", "rev-parse", "--show-toplevel"], cwd=root) if shutil.which("git") else None
+    return Path(found.stdout.rstrip("\n")) if found and not found.returncode else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from core import outdir
 from core.campaign.workspace import Mirror, Treatment
 from core.report.redaction import dotenv
+from integrations.campaign import git
 from integrations.campaign.settings import read_toml
 from integrations.forge import permissions
 from integrations.forge.arguments import ForgeArguments, quoted
@@ -77,6 +78,7 @@ class Layout:
         paths = [self.root, *self._config_files, *data, *(p for p in map(self.path, named) if p != Path("/"))]
         if config.ffi:
             paths += (folder / "node_modules" for folder in self.root.parents)
+            paths += git.tracked_beside(self.root)
         prefixes = tuple(f"{path}/" for path in (*data, *self.saved_failures().values()))
         unread = [
             self.cache,

@@ -34,13 +34,15 @@ contract Code is Base {
     receive() external payable { received(); }
     function received() internal {}
 }
+contract Made { constructor() {} }
+contract Maker { function make() external { new Made(); } }
 contract NeverCreated is Base {
     function hook() internal override { elsewhere(); }
     function elsewhere() internal {}
 }
 """
 HELPERS = """
-import {Code as Renamed, Price} from "src/Code.sol";
+import {Code as Renamed, Maker, Price} from "src/Code.sol";
 library console { function log(uint) internal pure {} }
 interface Hevm {
     function deal(address, uint) external;
@@ -96,6 +98,7 @@ GAS_LIMITED = {
     'payable(code).call{value: 1}("");': set(),
     "code.spare{gas: gasleft() - 9}();": set(),
     "code.spare{gas: 9000}();": {"spare", "LIMIT", "receive", "received"},
+    "new Maker().make{gas: 90000}();": {"make", "constructor", "receive", "received"},
     "assembly { pop(call(2300, caller(), 1, 0, 0, 0, 0)) }": {"receive", "received"},
 }
 BODIES = [*EFFECTS, *MEASURES, *NAMED, *GAS_LIMITED]

@@ -218,10 +218,10 @@ def test_every_setting_flag_and_file_that_the_tests_use(tmp_path):
     tests = """
         function test_add() public {
             require(block.gaslimit > 2e9 && vm.getDeployment("Old") == address(0xBEEF));
-            require(bytes(vm.readFile("data/n")).length + bytes(vm.readFile("../beside/n")).length == 3);
+            require(bytes(vm.readFile("data/n")).length + bytes(vm.readFile("../untracked/n")).length == 3);
             require(Adder(vm.deployCode("out/Old.sol/Old.json")).add(2, 2) == new Adder().add(2, 2));
         }
-        function test_git() public { require(shell("git log -1 --format=%s").length == 5); }"""
+        function test_git() public { require(shell("git log --format=%s; cat ../beside/n").length == 8); }"""
     config = """
         fs_permissions = [{ access = "read", path = "/" }]
         [profile.legacy]
@@ -243,12 +243,13 @@ def test_every_setting_flag_and_file_that_the_tests_use(tmp_path):
             "broadcast/Deploy.s.sol/31337/run-1.json": broadcast(created),
             "data/n": "1",
             "../beside/n": "22",
+            "../untracked/n": "22",
         },
     )
     forge(root, "build", FOUNDRY_PROFILE="legacy")
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for words in ["init", "-q"], ["commit", "-qm", "First", "--allow-empty"]:
-        run(root, [*git, *words])
+    for words in ["init", "-q"], ["add", "beside"], ["commit", "-qm", "First"]:
+        run(tmp_path, [*git, *words])
     before = digest(tmp_path)
     theirs = "--ffi", "test/Code.t.sol", "--gas-limit", 9_000_000_000, "--gas-report", "-vvv", "--root", root
     outcome = mutate(tmp_path, *BINARY, "--function", "add(uint a, uint256)", "--", *theirs)
