@@ -1,84 +1,94 @@
 """A worker's copies of the project: one that is rebuilt for a mutant, and one that is switched."""
 
 import json
-import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from core.campaign.markers import Markers
-from core.campaign.protocol import Outcome, Result, Run, Trial, build_time_limit
+from core.campaign.pins import Pin, build_following
+from core.campaign.protocol import Outcome, Problem, Result, Run, Trial, build_time_limit
 from core.campaign.workspace import Mirror
 from core.mutation import switch
 from core.solidity.source import Source
-from integrations.hardhat.driver import Driver
+from integrations.hardhat.driver import Answer, Driver, DriverError
+from integrations.hardhat.external import ExternalNode
 from integrations.hardhat.project import HardhatProject
-from integrations.hardhat.units import Answer, Files
+from integrations.hardhat.request import Request, is_spoilt_by_pause
 
 _CANARY_SELECTOR = "0xb55e4303"  # of switch.CANARY_TEST
 _WARM_RUNS = 40  # then start afresh, as each run leaves some memory behind
 
 
-def _test(
-    driver: Driver, files: Files, timeout: float | None, earlier: Sequence[int] = (), stop_after: int = 0
-) -> Answer:
-    started = time.monotonic()
-    positions = [f"{position:064x}" for position in earlier]
-    answer: Answer = driver.ask(
-        "test", timeout, files=files, earlierPositions=positions, stopAfter=stop_after
-    )
-    return {**answer, "seconds": time.monotonic() - started}
-
-
 class RebuiltCopy:
-    def __init__(self, project: HardhatProject, top: Path) -> None:
+    def __init__(self, project: HardhatProject, pins: Sequence[Pin], node: ExternalNode, top: Path) -> None:
         self._project = project
+        self._pins = pins
+        self._node = node
         self.mirror = project.clone(project.plain, top)
 
-    def test(self, mutated: Source | None, files: Files, timeout: float | None) -> Answer:
+    def test(self, mutated: Source | None, request: Request) -> Answer:
+        while is_spoilt_by_pause(answer := self._test_once(mutated, request)):
+            pass
+        return answer
+
+    def _test_once(self, mutated: Source | None, request: Request) -> Answer:
         project = self._project
         try:
             if mutated:
                 self.mirror.write(project.root / mutated.path, mutated.text)
-            with closing(project.start(self.mirror)) as driver:
+            with closing(project.start(self.mirror, observes=not mutated)) as driver:
                 if mutated:
-                    driver.ask("build", build_time_limit(project.build_seconds))
-                return {**_test(driver, files, timeout), "shortOfGas": False}
+                    self._build(driver)
+                with self._node.turn(request):
+                    return {**request.send(driver), "root": self.mirror.at(project.root)}
         finally:
             self.mirror.reset([Path("/")], project.plain)
             project.relocate(self.mirror, project.plain)
 
+    def _build(self, driver: Driver) -> None:
+        def build() -> None:
+            driver.ask("build", build_time_limit(self._project.build_seconds))
+
+        if isinstance(pin := build_following(self._pins, self.mirror, build), Pin):
+            raise DriverError(Problem.PIN, pin.cannot_follow)
+
 
 class SwitchedCopy:
-    def __init__(self, project: HardhatProject, built: Mirror, top: Path) -> None:
+    def __init__(self, project: HardhatProject, pins: Sequence[Pin], built: Mirror, top: Path) -> None:
         self._project = project
-        self._built = built
         self.mirror = project.clone(built, top)
         # TypeChain's factories hold bytecode too, so look everywhere.
         files = self.mirror.at(project.root).rglob("*")
         self._markers = Markers(
-            self.mirror, (f for f in files if f.suffix != ".sol" and "build-info" not in f.parts), []
+            self.mirror, (f for f in files if f.suffix != ".sol" and "build-info" not in f.parts), pins
         )
+        self._built = built
         self._driver: Driver | None = None
         self._earlier: list[int] = []
         self._needs_cold_start: set[str] = set()
 
-    def test(self, positions: Sequence[int], files: Files, timeout: float | None) -> list[Answer]:
-        """A warm process saves starting Hardhat. Its answers count only if no earlier run shows in them."""
-        key = json.dumps(files)
+    def test(self, runs: Sequence[tuple[int, Request]]) -> list[Answer]:
+        """Run the same tests in each position of the switch.
+
+        A warm process saves starting Hardhat. Its answers count only if no earlier run shows in them.
+        """
+        request = runs[0][1]
+        key = json.dumps(request.files)
         if len(self._earlier) >= _WARM_RUNS:
             self._stop()
         answers, warm = [], []
-        for index, position in enumerate(positions):
+        for index, run in enumerate(runs):
             if self._earlier and key in self._needs_cold_start:
                 self._stop()
             warm += [index] if self._earlier else []
-            answers.append(self._run(position, files, timeout))
+            answers.append(self._run(*run))
         failed_after = [answers[index]["tests"] for index in warm if answers[index]["failure"]]
         is_stale = any(answers[index]["isStale"] for index in warm)
-        if is_stale or (failed_after and self._fails_anyway(max(failed_after) + 1, files, timeout)):
+        if is_stale or (failed_after and self._fails_anyway(max(failed_after) + 1, request)):
             self._needs_cold_start.add(key)
-            return self.test(positions, files, timeout)
+            return self.test(runs)
         return answers
 
     def canaries(self, trial: Trial, position: int) -> Run:
@@ -91,21 +101,28 @@ class SwitchedCopy:
             results[test] = Result(outcome, probes=frozenset(answer["probes"]))
         return Run(results)
 
-    def _fails_anyway(self, tests: int, files: Files, timeout: float | None) -> bool:
+    def _fails_anyway(self, tests: int, request: Request) -> bool:
         """Whether this process fails within so many tests with no mutant on."""
-        control = self._run(switch.OFF, files, timeout, stop_after=tests)
+        control = self._run(switch.OFF, Request(request.files, timeout=request.timeout, stop_after=tests))
         return bool(control["failure"] or control["isStale"])
 
-    def _run(self, position: int, files: Files, timeout: float | None, stop_after: int = 0) -> Answer:
+    def _run(self, position: int, request: Request) -> Answer:
+        while is_spoilt_by_pause(answer := self._run_once(position, request)):
+            self._stop()
+        return answer
+
+    def _run_once(self, position: int, request: Request) -> Answer:
         self._markers.set_to(position)
         can_be_reused = False
         try:
             stale = [earlier for earlier in self._earlier if earlier not in (position, switch.PROBE)]
-            answer = _test(self._started(), files, timeout, stale, stop_after)
+            answer = replace(request, is_probing=position == switch.PROBE).send(self._started(), stale)
             self._earlier.append(position)
-            can_be_reused = answer["canBeReused"]
+            # A test that timed out is still running.
+            can_be_reused = answer["canBeReused"] and not (answer["failure"] or {}).get("timedOut")
             # Old code shows by its position, or, as zeros are everywhere, by its probes.
-            return {**answer, "isStale": answer["isStale"] or (position != switch.PROBE and answer["probes"])}
+            is_stale = answer["isStale"] or (position != switch.PROBE and answer["probes"])
+            return {**answer, "isStale": is_stale, "root": self.mirror.at(self._project.root)}
         finally:
             if not can_be_reused:
                 self._stop()

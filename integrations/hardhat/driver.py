@@ -13,6 +13,8 @@ from core.process import Service
 
 _SCRIPT = Path(__file__).with_name("node") / "main.cjs"
 
+Answer = Mapping[str, Any]
+
 
 class DriverError(Exception):
     def __init__(self, problem: Problem, log: str) -> None:
@@ -23,24 +25,25 @@ class DriverError(Exception):
 class Driver:
     def __init__(self, mirror: Mirror, root: Path, options: Mapping[str, Any]) -> None:
         self._mirror = mirror
-        shared = {"marker": switch.MARKER, "probeBase": str(switch.PROBE_BASE)}
+        shared = {"marker": switch.MARKER, "probeBase": str(switch.PROBE_BASE), "top": str(mirror.top)}
         env = os.environ | {
             "PWD": str(mirror.at(root)),
             "NO_COLOR": "1",
+            "HARDHAT_DISABLE_TELEMETRY": "true",
             "HARDHAT_DISABLE_TELEMETRY_PROMPT": "true",
         }
         self._service = Service(["node", _SCRIPT, json.dumps({**options, **shared})], mirror.at(root), env)
 
-    def ask(self, action: str, timeout: float | None = None, **details: object) -> Any:
+    def ask(self, action: str, timeout: float | None = None, **details: object) -> Answer:
         reply = self._service.ask(json.dumps({"action": action, **details}), timeout)
         answer = json.loads(reply.line) if reply.line else {"error": "Node ended without an answer"}
         if reply.timed_out:
             raise DriverError(Problem.TIMEOUT if action == "test" else Problem.TOOLING, f"{action} timed out")
         if "error" in answer:
             log = f"{self._service.output()}\n{answer['error']}".strip()
-            is_compiler = action == "build" and "Compilation failed" in answer["error"]
-            raise DriverError(Problem.COMPILER if is_compiler else Problem.TOOLING, self._mirror.as_real(log))
-        return answer
+            problem = Problem.COMPILER if answer.get("isRejected") else Problem.TOOLING
+            raise DriverError(problem, self._mirror.as_real(log))
+        return {**answer, "wasPaused": reply.was_paused}
 
     def close(self) -> None:
         self._service.close()

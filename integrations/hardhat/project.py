@@ -13,12 +13,15 @@ from core.campaign.workspace import Mirror, Treatment
 from core.errors import BaselineError, UnderstudyError
 from core.mutation import switch
 from core.mutation.generation import Target
+from core.report.redaction import Redactor
 from core.solidity import install
 from core.solidity.call_graph import CallGraph, read_call_graph
 from core.solidity.solc import Compilation, Solc, parse_version, version_name
 from core.solidity.source import Source
 from integrations.campaign.sources import choose_sources, is_test_path
 from integrations.hardhat.driver import Driver, DriverError
+from integrations.hardhat.secrets import secrets_among
+from integrations.hardhat.usage import Usage
 
 _BUILD_OUTPUT = ("artifacts", "cache", "cache_hardhat")
 _CODE_SIZE_LIMIT = 24_576
@@ -38,8 +41,10 @@ class HardhatProject:
             try:
                 described = driver.ask("describe")
             except DriverError as error:
+                # It may quote the config, whose secrets are not known yet.
                 raise UnderstudyError(
-                    f"Hardhat cannot load its config:\n{error}", "Run `npx hardhat` to check."
+                    f"Hardhat cannot load its config:\n{Redactor(root).config(str(error))}",
+                    "Run `npx hardhat` to check.",
                 ) from None
         self.sources = [self._real(folder) for folder in described["sources"]]
         self.artifacts, self.cache = self._real(described["artifacts"]), self._real(described["cache"])
@@ -47,7 +52,18 @@ class HardhatProject:
             kind: [os.path.relpath(self._real(file), root) for file in files]
             for kind, files in described["tests"].items()
         }
+        self._require_tests(options["files"])
+        self.suite_files = self.test_files.pop("solidity", [])
         self.forks: bool = described["forks"]
+        self.solidity_forks: bool = described["solidityForks"]
+        self.uses_external_node: bool = described["isExternal"]
+        self.lets_read_outside = any(
+            "fsPermissions" in keys
+            and not (self.plain.at(root) / path).resolve().is_relative_to(self.plain.top)
+            for keys, path in described["strings"]
+        )
+        self.secrets = secrets_among(described["strings"])
+        self.usage = Usage()  # of the config and the build
         versions = sorted(filter(None, map(parse_version, set(described["versions"]))))
         self.compilers = [install.obtain(version) for version in versions]
         self._options["compilers"] = {version_name(solc.version): _paths_to(solc) for solc in self.compilers}
@@ -57,8 +73,13 @@ class HardhatProject:
         self.build_seconds = 0.0
         self._build(limits_size=described["limitsSize"])
 
-    def start(self, mirror: Mirror, *, switched: bool = False) -> Driver:
-        return Driver(mirror, self.root, self._options | {"switched": switched})
+    def start(self, mirror: Mirror, *, switched: bool = False, observes: bool = False) -> Driver:
+        """A driver that `observes` reports what the config and the tests use."""
+        return Driver(mirror, self.root, self._options | {"switched": switched, "observes": observes})
+
+    def name_of(self, unit: str) -> str:
+        """A file's name, from solc's name for it."""
+        return unit.removeprefix(self._prefix)
 
     def clone(self, origin: Mirror, top: Path) -> Mirror:
         mirror = origin.clone(top, [Path("/")])
@@ -76,7 +97,7 @@ class HardhatProject:
         return Source.read(exported if exported.is_file() else compilation.folder / name, name)
 
     def read_call_graph(self) -> CallGraph:
-        return read_call_graph(self._builds, lambda unit: self.read(unit.removeprefix(self._prefix)))
+        return read_call_graph(self._builds, lambda unit: self.read(self.name_of(unit)))
 
     def target(self, name: str) -> Target:
         return Target(self.read(name), self._compilations[name])
@@ -92,13 +113,19 @@ class HardhatProject:
 
     def _build(self, *, limits_size: bool) -> None:
         started = time.monotonic()
-        with closing(self.start(self.plain)) as driver:
+        with closing(self.start(self.plain, observes=True)) as driver:
             try:
-                built = driver.ask("build", exportTo=str(self.scratch / "inputs"))["compilations"]
+                answer = driver.ask("build", exportTo=str(self.scratch / "inputs"))
             except DriverError as error:
+                redact = Redactor(self.root)
+                redact.add(self.secrets)
                 raise BaselineError(
-                    f"the unmutated project does not build:\n{error}", "Run `npx hardhat compile` to check."
+                    f"the unmutated project does not build:\n{redact(str(error))}",
+                    "Run `npx hardhat compile` to check.",
                 ) from None
+        built, used = answer["compilations"], Usage.observed({**answer, "root": self.plain.at(self.root)})
+        # A build also starts the compiler and reads every source, which tells nothing about any test.
+        self.usage = Usage(used.variables, reads_every_variable=used.reads_every_variable)
         self.build_seconds = time.monotonic() - started
         by_version = {solc.version: solc for solc in self.compilers}
         # The oldest compiler last, so that it wins for a file that several compile.
@@ -109,11 +136,19 @@ class HardhatProject:
             )
             self._builds.append((compilation, list(entry["imports"])))
             for unit, imported in entry["imports"].items():
-                name = unit.removeprefix(self._prefix)
+                name = self.name_of(unit)
                 self._compilations[name] = compilation
-                self.imports[name] = [other.removeprefix(self._prefix) for other in imported]
+                self.imports[name] = list(map(self.name_of, imported))
         sizes = (size for entry in built for size in entry["sizes"])
         self._options["keepSizeLimit"] = limits_size and switch.is_near_size_limit(sizes, _CODE_SIZE_LIMIT)
+
+    def _require_tests(self, named: Sequence[str]) -> None:
+        known = {file for files in self.test_files.values() for file in files}
+        if unknown := [name for name in named if name not in known]:
+            raise UnderstudyError(
+                f"{unknown[0]} is not a test file of any of Hardhat's runners",
+                "Name a file under `paths.tests`, and leave out a runner's name that does not fit it.",
+            )
 
     def _real(self, copy: str) -> Path:
         if not Path(copy).is_relative_to(self.plain.top):

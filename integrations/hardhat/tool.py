@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from core.campaign.contents import digest
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.hardhat import installation
@@ -27,5 +28,8 @@ def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch:
         snapshot=project.plain,
         contents=project.contents,
         compilers=project.compilers,
+        setup=digest(project.secrets),  # `hardhat vars` keeps its values outside the project
+        secrets=project.secrets,
+        can_switch=not project.uses_external_node,
         versions={"hardhat": hardhat, "node": node, "solc": ", ".join(map(str, project.compilers))},
     )

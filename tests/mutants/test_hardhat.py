@@ -12,6 +12,7 @@ EXAMPLES = REPOSITORY / "hardhat_example"
 BINARY = "--mutations", "binary-op"
 CONFIG = 'require("@nomicfoundation/hardhat-ethers"); module.exports = { solidity: "0.8.28", %s };'
 PRELUDE = 'const assert = require("assert"); const { ethers } = require("hardhat");\n'
+SILENT_TASK = '...void task("test").setAction(async () => 0)'
 TWO_AND_TWO = (
     'it("adds", async () => assert.equal(await (await ethers.deployContract("Adder")).add(2, 2), 4n));'
 )
@@ -33,7 +34,7 @@ def survivors(outcome):
 
 
 @pytest.mark.parametrize(
-    ("version", "count", "runners"), [("v2", 29, {"mocha"}), ("v3", 8, {"mocha", "nodejs", "solidity"})]
+    ("version", "count", "runners"), [("v2", 29, {"mocha"}), ("v3", 8, {"mocha", "nodejs", "EscrowTest"})]
 )
 def test_example(tmp_path, version, count, runners):
     generated = shutil.ignore_patterns("node_modules", "understudy-out", "artifacts", "cache", "typ*")
@@ -50,7 +51,8 @@ def test_example(tmp_path, version, count, runners):
     assert "function refund() external {" in outcome.out
     assert {m["killedBy"][0].split(":")[1] for m in outcome.mutants if "killedBy" in m} == runners
     assert len(outcome.mutants) >= count
-    assert not outcome.rebuilt
+    # Only a constructor that always reverts needs the compiler's word on whether it builds.
+    assert outcome.rebuilt <= {"block.timestamp ** period"}
     assert digest(folder) == before
 
 
@@ -137,6 +139,7 @@ def test_a_workspace_with_several_compilers_and_foundry(tmp_path):
         ({"test/a.js": ""}, [], 3, "no test matches"),
         ({"contracts/Code.sol": "contract {"}, [], 3, "contracts/Code.sol:3"),
         ({"hardhat.config.js": "module.exports = {"}, [], 2, "cannot load its config"),
+        ({"hardhat.config.js": CONFIG % SILENT_TASK}, [], 3, "Mocha reported nothing"),
         ({}, ["--", "--coverage"], 2, "--coverage cannot be used"),
     ],
 )

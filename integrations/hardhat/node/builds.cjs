@@ -15,18 +15,24 @@ function* buildInfos(folders) {
   }
 }
 
-// Hardhat names custom errors by recognising the bytecode, skipping its immutables. Declare the switch to be one.
-exports.ignoreSwitchPosition = (folders, marker) => {
+// Whether solc refused the code. When solc-js runs out of memory or stack, it may report that as an error too.
+exports.isRejection = (errors) =>
+  errors.length > 0 && !errors.some(({ type }) => ["Exception", "InternalCompilerError"].includes(type));
+
+// Hardhat names custom errors by recognising the bytecode, skipping its immutables. Declare the words that vary
+// with the mutant, which are the switch and any pinned hashes, to be immutables.
+exports.ignoreVarying = (folders, words) => {
+  const pattern = new RegExp(words.join("|"), "g");
   for (const { outputFile, holder } of buildInfos(folders)) {
     const contracts = Object.values(holder.output.contracts ?? {}).flatMap(Object.values);
     const codes = contracts.flatMap(({ evm }) => [evm?.bytecode, evm?.deployedBytecode]);
-    const switched = codes.filter((code) => code?.object?.includes(marker));
-    for (const code of switched) {
-      const places = [...code.object.matchAll(marker)].map(({ index }) => ({ start: index / 2, length: 32 }));
+    const varying = codes.filter((code) => code?.object?.match(pattern));
+    for (const code of varying) {
+      const places = [...code.object.matchAll(pattern)].map(({ index }) => ({ start: index / 2, length: 32 }));
       code.immutableReferences = { ...code.immutableReferences, 0: places };
-      code.object = code.object.replaceAll(marker, "0".repeat(marker.length));
+      code.object = code.object.replaceAll(pattern, "0".repeat(64));
     }
-    if (switched.length) fs.writeFileSync(outputFile, JSON.stringify(holder));
+    if (varying.length) fs.writeFileSync(outputFile, JSON.stringify(holder));
   }
 };
 

@@ -1,6 +1,6 @@
 // Hardhat 2, through its tasks.
 const path = require("path");
-const { reportingTo } = require("./mocha.cjs");
+const { runMocha } = require("./mocha.cjs");
 const watch = require("./watch.cjs");
 
 // The one value for which Hardhat 2 also lifts the cap on a transaction's gas.
@@ -14,7 +14,7 @@ exports.load = async (fromProject, options) => {
   const { config } = hre;
   const network = config.networks.hardhat;
   const limitsSize = !network.allowUnlimitedContractSize;
-  watch.install(fromProject, options, network.blockGasLimit);
+  watch.install(fromProject, options, network.blockGasLimit, Number(network.gas) || undefined);
   if (options.switched) {
     network.blockGasLimit = UNLIMITED_GAS;
     network.allowUnlimitedContractSize ||= !options.keepSizeLimit;
@@ -35,11 +35,19 @@ exports.load = async (fromProject, options) => {
         versions: compilers.map((compiler) => compiler.version),
         tests: { mocha: files },
         forks: Boolean(network.forking?.enabled),
+        solidityForks: false,
+        isExternal: hre.network.name !== "hardhat",
         limitsSize,
       };
     },
 
-    async build() {
+    settings() {
+      const { varsManager } = fromProject("hardhat/internal/context").HardhatContext.getHardhatContext();
+      const names = [...varsManager.list(), ...varsManager.getEnvVars().map((name) => name.replace("HARDHAT_VAR_", ""))];
+      return { ...hre.userConfig, vars: names.map((name) => varsManager.get(name, undefined, true)) };
+    },
+
+    async build(errors) {
       const getBuild = hre.tasks["compile:solidity:solc:get-build"];
       if (!getBuild.parentTaskDefinition) {
         getBuild.setAction(async ({ solcVersion }) => ({
@@ -54,6 +62,7 @@ exports.load = async (fromProject, options) => {
       const action = check.action;
       check.setAction((args, ...rest) => {
         args.output.errors = args.output.errors?.filter((error) => error.severity === "error");
+        errors.push(...(args.output.errors ?? []));
         return action(args, ...rest);
       });
       await hre.run("compile", { quiet: true });
@@ -76,8 +85,10 @@ exports.load = async (fromProject, options) => {
     runners: {
       async mocha(testFiles, tally) {
         usesModules ||= testFiles.some((file) => file.endsWith(".mjs"));
-        Object.assign(config.mocha, { reporter: reportingTo(tally), parallel: false });
-        await hre.run("test", { testFiles, noCompile: true, bail: true, grep: options.grep ?? undefined });
+        await runMocha(tally, (settings) => {
+          Object.assign(config.mocha, settings);
+          return hre.run("test", { testFiles, noCompile: true, bail: true, grep: options.grep ?? undefined });
+        });
       },
     },
   };

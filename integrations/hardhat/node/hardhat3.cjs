@@ -3,7 +3,9 @@ const fs = require("fs");
 const path = require("path");
 const { pathToFileURL } = require("url");
 const { createRequire } = require("module");
-const { reportingTo } = require("./mocha.cjs");
+const { runMocha } = require("./mocha.cjs");
+const { runNodeTest } = require("./node_test.cjs");
+const { runSolidity } = require("./solidity.cjs");
 const watch = require("./watch.cjs");
 
 const DEFAULT_GAS_LIMIT = 2n ** 24n;
@@ -24,14 +26,13 @@ exports.load = async (fromProject, options) => {
   const main = config.networks[options.network ?? "default"] ?? {};
   const limitsSize = simulated.some(([, network]) => !network.allowUnlimitedContractSize);
   const limits = [main.blockGasLimit, main.transactionGasCap].filter((limit) => typeof limit === "bigint");
-  watch.install(fromProject, options, Number(limits.sort((a, b) => Number(a - b))[0] ?? DEFAULT_GAS_LIMIT));
+  const gasLimit = Number(limits.sort((a, b) => Number(a - b))[0] ?? DEFAULT_GAS_LIMIT);
+  watch.install(fromProject, options, gasLimit, Number(main.gas) || undefined);
   for (const [, network] of options.switched ? simulated : []) {
     Object.assign(network, { blockGasLimit: false, transactionGasCap: false });
     network.allowUnlimitedContractSize ||= !options.keepSizeLimit;
   }
-  for (const profile of Object.values(config.test.solidity.profiles ?? { only: config.test.solidity })) {
-    profile.invariant = { ...profile.invariant, shrinkRunLimit: 0 };
-  }
+  const testProfiles = Object.values(config.test.solidity.profiles ?? { only: config.test.solidity });
   const compilers = Object.values(config.solidity.profiles).flatMap((profile) => [
     ...profile.compilers,
     ...Object.values(profile.overrides),
@@ -66,12 +67,23 @@ exports.load = async (fromProject, options) => {
         versions: compilers.map((compiler) => compiler.version),
         tests,
         forks: simulated.some(([, network]) => network.forking?.enabled),
+        solidityForks: testProfiles.some((profile) => profile.forking?.url),
+        isExternal: main.type === "http",
         limitsSize,
       };
     },
 
-    async build() {
+    settings: () => ({ ...hre.userConfig, plugins: [], tasks: [] }),
+
+    async build(errors) {
       for (const compiler of compilers) compiler.path ??= options.compilers[compiler.version].loadable;
+      const { build } = hre.solidity;
+      hre.solidity.build = async (...given) => {
+        const results = await build.apply(hre.solidity, given);
+        const reported = [...(results.values?.() ?? [])].flatMap((result) => result.errors ?? []);
+        errors.push(...reported.filter((error) => error.severity === "error"));
+        return results;
+      };
       await hre.tasks.getTask("build").run({ quiet: true });
     },
 
@@ -79,45 +91,15 @@ exports.load = async (fromProject, options) => {
     canBeReused: () => false, // Node cannot forget an ES module
     provider: async () => (await (hre.network.create ?? hre.network.connect).call(hre.network)).provider,
 
+    runSolidity: (request) => runSolidity(fromProject, subtasks.get("solidity"), grep, request),
+
     runners: {
-      async mocha(testFiles, tally) {
-        Object.assign(config.test.mocha, { reporter: reportingTo(tally), parallel: false });
-        await subtasks.get("mocha").run({ testFiles, noCompile: true, bail: true, grep });
-      },
-
-      // Hardhat's own task cannot stop at a failure, so this starts node:test the way that it does.
-      async nodejs(files, tally) {
-        process.env.HH_TEST = "true";
-        process.env.NODE_ENV ??= "test";
-        const manner = { files, concurrency: false, isolation: "none", testNamePatterns: grep };
-        const events = require("node:test").run(manner);
-        await watch.whileIdleCanEnd(async () => {
-          for await (const { type, data } of events) {
-            const counts = data.details?.type !== "suite" && !data.skip && !data.todo && !files.includes(data.name);
-            if (type === "test:pass" && counts) tally.tests++;
-            if (type === "test:fail" && !data.todo) {
-              const error = data.details.error.cause ?? data.details.error;
-              tally.failure = { file: data.file, title: data.name, message: error.message ?? String(error) };
-              return;
-            }
-          }
-        });
-      },
-
-      async solidity(testFiles, tally, seen) {
-        const outcome = await subtasks.get("solidity").run({ testFiles, noCompile: true, grep });
-        for (const suite of (outcome.value ?? outcome.error).suiteResults) {
-          for (const result of suite.testResults) {
-            tally.tests += result.status === "Success";
-            tally.isRandom ||= "runs" in result.kind;
-            result.decodedLogs.forEach(watch.noteLog);
-            seen.shortOfGas ||= /OutOfGas|out of gas/i.test(result.reason ?? "") || result.kind.consumedGas > 2n ** 28n;
-            if (result.status !== "Failure") continue;
-            const file = path.resolve(suite.id.source.replace(/^project\//, ""));
-            tally.failure ??= { file, title: `${suite.id.name}.${result.name}`, message: result.reason ?? "" };
-          }
-        }
-      },
+      mocha: (testFiles, tally) =>
+        runMocha(tally, (settings) => {
+          Object.assign(config.test.mocha, settings);
+          return subtasks.get("mocha").run({ testFiles, noCompile: true, bail: true, grep });
+        }),
+      nodejs: (files, tally) => runNodeTest(files, grep, tally),
     },
   };
 };

@@ -1,45 +1,67 @@
 // Runs inside a copy of a Hardhat project, and answers one line of JSON with another.
+const fs = require("fs");
 const net = require("net");
 const readline = require("readline");
 const { createRequire } = require("module");
 const path = require("path");
 const builds = require("./builds.cjs");
+const surroundings = require("./surroundings.cjs");
 const watch = require("./watch.cjs");
 
 const options = JSON.parse(process.argv[2]);
 const channel = new net.Socket({ fd: Number(process.env.UNDERSTUDY_CHANNEL) });
 process.argv.length = 2; // some configs parse the command line
+surroundings.watchNetwork();
+if (options.observes) surroundings.watchUse(options.top);
 const fromProject = createRequire(path.join(process.cwd(), "package.json"));
 const loading = require(`./hardhat${options.major}.cjs`).load(fromProject, options);
 loading.catch(() => {});
 
 const actions = {
-  describe: (hardhat) => hardhat.describe(),
+  describe: async (hardhat) => ({ ...(await hardhat.describe()), strings: stringsIn(hardhat.settings(), []) }),
 
-  async build(hardhat, { switched, exportTo }) {
-    await hardhat.build();
+  async build(hardhat, { varying, exportTo }) {
+    const errors = [];
+    try {
+      await hardhat.build(errors);
+    } catch (error) {
+      return { error: describe(error), isRejected: builds.isRejection(errors) };
+    }
     const { artifacts, cache } = await hardhat.describe();
-    if (switched) builds.ignoreSwitchPosition([artifacts, cache], options.marker);
-    return exportTo ? builds.exportInputs([artifacts, cache], exportTo) : {};
+    if (varying) builds.ignoreVarying([artifacts, cache], varying);
+    return exportTo ? { ...builds.exportInputs([artifacts, cache], exportTo), used: surroundings.report() } : {};
   },
 
-  async test(hardhat, { files, earlierPositions, stopAfter }) {
-    const seen = watch.start(earlierPositions);
-    const tally = { stopAfter, tests: 0, hasRootHooks: false, failure: null, isRandom: false };
+  async test(hardhat, request) {
+    const seen = watch.start(request);
+    const tally = { stopAfter: request.stopAfter, tests: 0, skipped: 0, hasRootHooks: false, failure: null };
     await hardhat.prepare();
-    for (const kind of ["solidity", "nodejs", "mocha"]) {
-      if (!files[kind] || tally.failure) continue;
+    const solidity = request.tests.length ? await hardhat.runSolidity(request) : [];
+    const hasFailed = solidity.some(({ status }) => status === "Failure");
+    for (const kind of ["nodejs", "mocha"]) {
+      if (!request.files[kind] || tally.failure || hasFailed) continue;
       try {
-        await hardhat.runners[kind](files[kind], tally, seen);
+        await hardhat.runners[kind](request.files[kind], tally);
       } catch (error) {
-        tally.failure = { title: "loading", message: describe(error) };
+        tally.failure ??= { title: "loading", message: describe(error), timedOut: false };
       }
     }
-    return { ...tally, ...seen, probes: [...seen.probes], canBeReused: hardhat.canBeReused() };
+    const used = options.observes ? surroundings.report() : null;
+    if (used && !tally.failure) requireLoaded(Object.values(request.files).flat(), used.modules);
+    return {
+      ...tally,
+      ...seen,
+      probes: [...seen.probes],
+      sentCode: [...seen.sentCode].join(),
+      solidity,
+      used,
+      hadOutage: surroundings.takeOutage(),
+      canBeReused: hardhat.canBeReused(),
+    };
   },
 
   async canary(hardhat, { code, selector }) {
-    const seen = watch.start([]);
+    const seen = watch.start({});
     const provider = await hardhat.provider();
     const to = `0x${"ca".repeat(20)}`;
     await provider.request({ method: "hardhat_setCode", params: [to, code] });
@@ -48,7 +70,34 @@ const actions = {
     await provider.request({ method: "hardhat_setCode", params: [to, "0x"] });
     return { passed, probes: [...seen.probes] };
   },
+
+  // Only a development node takes snapshots.
+  async snapshot(hardhat) {
+    const provider = await hardhat.provider();
+    await provider.request({ method: "eth_chainId", params: [] });
+    return { id: await provider.request({ method: "evm_snapshot", params: [] }).catch(() => null) };
+  },
+
+  async revert(hardhat, { id }) {
+    await (await hardhat.provider()).request({ method: "evm_revert", params: [id] });
+    return {};
+  },
 };
+
+function requireLoaded(files, modules) {
+  const missed = files.find((file) => !modules.includes(fs.realpathSync(file)));
+  if (missed) throw new Error(`Hardhat's test task was asked for ${missed}, but did not load it`);
+}
+
+// Each string of the config, after the keys that lead to it.
+function stringsIn(value, keys, holders = []) {
+  if (value?._type === "ConfigurationVariable") return stringsIn(process.env[value.name], ["vars"]);
+  if (typeof value === "string") return [[keys, value]];
+  if (!value || typeof value !== "object" || holders.includes(value)) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    stringsIn(inner, Array.isArray(value) ? keys : [...keys, key], [...holders, value]),
+  );
+}
 
 function describe(error) {
   const causes = [];

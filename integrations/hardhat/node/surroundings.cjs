@@ -1,0 +1,149 @@
+// Notices what a run uses besides the chain: variables, files, random numbers, programs and the network.
+const channels = require("diagnostics_channel");
+const childProcess = require("child_process");
+const crypto = require("crypto");
+const { errorMonitor } = require("events");
+const fs = require("fs");
+const inspector = require("inspector");
+const { syncBuiltinESMExports } = require("module");
+const net = require("net");
+const path = require("path");
+const { fileURLToPath } = require("url");
+
+const used = {
+  variables: new Set(),
+  files: new Set(),
+  readsEveryVariable: false,
+  readsOutside: false,
+  isRandom: false,
+  runsPrograms: false,
+  usesNetwork: false,
+};
+let hadOutage = false;
+let top; // of the copy that this process runs in
+
+const asPath = (name) => (String(name).startsWith("file:") ? fileURLToPath(name) : String(name));
+const isInstalled = (file) => file.split(path.sep).includes("node_modules");
+const isOwn = (file) => file.startsWith(top + path.sep) && !isInstalled(file);
+const isLoader = ({ file }) => file.startsWith("node:internal/modules");
+
+// The functions that are running, innermost first.
+function callers() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (_, sites) => sites, stackTraceLimit: 50 });
+  const sites = new Error().stack;
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  if (!Array.isArray(sites)) return []; // Node is in the middle of formatting another stack
+  return sites
+    .filter((site) => site.getFileName() && site.getFileName() !== __filename && !site.isAsync())
+    .map((site) => ({ file: asPath(site.getFileName()), name: site.getFunctionName() }));
+}
+
+// What a package does while it is being imported is not the project's doing.
+function isCalledByProject() {
+  const nearest = callers().find((caller) => isLoader(caller) || isOwn(caller.file));
+  return Boolean(nearest) && !isLoader(nearest);
+}
+
+function before(owner, names, notice) {
+  for (const name of names) {
+    owner[name] = new Proxy(owner[name], {
+      apply(original, receiver, given) {
+        notice.apply(receiver, given);
+        return Reflect.apply(original, receiver, given);
+      },
+    });
+  }
+}
+
+function watchVariables() {
+  // Tools copy the whole environment, say to start a compiler, without depending on it.
+  const copiers = new Set();
+  const caller = () => JSON.stringify(callers()[0]);
+  const noting = (operation) => (target, name) => {
+    if (typeof name === "string" && !copiers.has(caller())) used.variables.add(name);
+    return operation(target, name);
+  };
+  process.env = new Proxy(process.env, {
+    get: noting(Reflect.get),
+    has: noting(Reflect.has),
+    getOwnPropertyDescriptor: noting(Reflect.getOwnPropertyDescriptor),
+    set: (target, name, value) => Reflect.set(target, name, value),
+    ownKeys(target) {
+      copiers.add(caller());
+      used.readsEveryVariable ||= isCalledByProject();
+      return Reflect.ownKeys(target);
+    },
+  });
+}
+
+function noteFile(name) {
+  if (typeof name !== "string" && !(name instanceof URL)) return;
+  const file = path.resolve(asPath(name));
+  if (isOwn(file)) used.files.add(file);
+  else if (!isInstalled(file) && !file.startsWith(top)) used.readsOutside ||= isCalledByProject();
+}
+
+// It slows Node down, so only the runs with no mutant on do this.
+function watchUse(copy) {
+  top = copy;
+  watchVariables();
+  const reading = ["readFile", "open", "readdir", "stat", "access"];
+  before(fs, [...reading, ...reading.map((name) => `${name}Sync`), "existsSync", "createReadStream"], noteFile);
+  before(fs.promises, reading, noteFile);
+  const noteRandom = () => (used.isRandom ||= isCalledByProject());
+  before(Math, ["random"], noteRandom);
+  before(crypto, ["randomBytes", "randomInt", "randomUUID", "randomFill", "randomFillSync"], noteRandom);
+  before(Object.getPrototypeOf(crypto.webcrypto), ["getRandomValues", "randomUUID"], noteRandom);
+  const noteProgram = () => (used.runsPrograms ||= !callers().some(isLoader) || isCalledByProject());
+  before(childProcess.ChildProcess.prototype, ["spawn"], noteProgram);
+  before(childProcess, ["spawnSync", "execSync", "execFileSync"], noteProgram);
+  syncBuiltinESMExports();
+}
+
+function watchNetwork() {
+  before(net.Socket.prototype, ["connect"], function (first) {
+    const [address] = [first].flat();
+    if (!Number(address?.port ?? address)) return; // a pipe between local processes
+    noteNetwork();
+    this.on(errorMonitor, noteOutage);
+  });
+  for (const name of ["undici:request:headers", "http.client.response.finish"]) {
+    channels.subscribe(name, ({ response }) => {
+      if (response.statusCode === 429 || response.statusCode >= 500) noteOutage();
+    });
+  }
+}
+
+function noteNetwork() {
+  used.usesNetwork = true;
+}
+
+function noteOutage() {
+  hadOutage = true;
+}
+
+// Whether a server has failed since this was last asked.
+function takeOutage() {
+  const answer = hadOutage;
+  hadOutage = false;
+  return answer;
+}
+
+// The debugger is the one thing that lists ES modules as well as CommonJS ones.
+function loadedModules() {
+  const session = new inspector.Session();
+  const files = [];
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params }) => files.push(asPath(params.url)));
+  session.post("Debugger.enable");
+  session.disconnect();
+  return files.filter(isOwn);
+}
+
+function report() {
+  const modules = loadedModules();
+  return { ...used, variables: [...used.variables], files: [...used.files, ...modules], modules };
+}
+
+module.exports = { watchUse, watchNetwork, noteNetwork, noteOutage, takeOutage, report };
