@@ -22,6 +22,7 @@ _WORD_OF_32_BYTES = re.compile(r"(?:0x)?[0-9a-fA-F]{64}")
 # With the rounded form that forge puts after a large one: `[5.146e74]`.
 _NUMBER = re.compile(r"(?:0x)?([0-9a-f]{8,})(?: \[-?[\d.]+e\d+\])?", re.I)
 _PART = re.compile(r"[\w-]{16,}")  # of a list of keys, or of a URL
+_BEFORE_ELLIPSIS = re.compile(r"(?=…|\.\.\.)")
 _SHORTEST_SECRET = 8  # shorter values are flags and counts, and would blank ordinary words
 _TELLING_DIGITS = 20  # so many in a row give a key away, even where a mutant has changed the rest
 _KEY_SIZED_DIGITS = 60
@@ -58,11 +59,18 @@ class Redactor:
         self._pattern = re.compile("|".join(map(re.escape, longest_first)), re.I) if self._texts else None
 
     def __call__(self, text: str) -> str:
-        text = _URL.sub("<url>", text)
+        *cut_short, rest = _BEFORE_ELLIPSIS.split(_URL.sub("<url>", text))
+        text = "".join([*map(self._without_start_of_secret, cut_short), rest])
         if any(self._gives_away(number[1]) for number in _NUMBER.finditer(text)):
             # Beside a key, another number of its size is likely to be what a mutant made of it.
             text = _NUMBER.sub(self._blanked, text)
         return self._pattern.sub(_BLANK, text) if self._pattern else text
+
+    def _without_start_of_secret(self, text: str) -> str:
+        """Assertion libraries shorten a long value, and end it with an ellipsis."""
+        starts = (secret[:n] for secret in self._texts for n in range(_SHORTEST_SECRET, len(secret) + 1))
+        start = max(filter(text.endswith, starts), key=len, default="")
+        return text.removesuffix(start) + _BLANK if start else text
 
     def _blanked(self, number: re.Match[str]) -> str:
         is_key_sized = len(number[1].lstrip("0")) >= _KEY_SIZED_DIGITS
