@@ -100,11 +100,15 @@ class Footprints:
         ]
         tests = [member for member in members if is_test(member) and name in ("", member.name)]
         is_invariant = any(test.name.startswith(INVARIANT_PREFIXES) for test in tests)
-        takes_fixtures = is_invariant or any(test.parameter_count for test in tests)
-        prefixes = ("beforeTestSetup", *["fixture"] * takes_fixtures, *_FOR_INVARIANTS * is_invariant)
+        prefixes: tuple[str, ...] = ("beforeTestSetup",)
+        if is_invariant or any(test.parameter_count for test in tests):
+            prefixes += ("fixture", *_FOR_INVARIANTS) if is_invariant else ("fixture",)
         body = [*tests, *(member for member in members if member.name.startswith(prefixes))]
-        keys = [d.selector for found in fuzzed or () for d in self._by_name.get(found, ())]
-        keys += [ANY_FUNCTION] * (is_invariant and not fuzzed)
+        keys = [
+            declaration.selector for found in fuzzed or () for declaration in self._by_name.get(found, ())
+        ]
+        if is_invariant and not fuzzed:
+            keys.append(ANY_FUNCTION)
         set_up = [member for member in members if member.name == "setUp"]
         roots = [*body, *set_up, *(found for place in seen for found in self._graph.at.get(place, ()))]
 
@@ -159,9 +163,7 @@ class Footprints:
         counting = Observation.MEASURES_GAS | Observation.BOUNDS_CODE
         if self._is_test_code(observer.place.path):
             counting |= Observation.MEASURES_CODE | Observation.CHECKS_GAS
-        elif Observation.CHECKS_GAS in observer.observes and observer.place in self._gas_limited(
-            whole, every_file=True
-        ):
+        elif observer.place in self._gas_limited(whole, every_file=True):
             counting |= Observation.CHECKS_GAS
         return bool(observer.observes & counting)
 

@@ -95,7 +95,7 @@ class PlainBuild:
         ]
         others = (name for name in project.contents.files if not name.endswith(".sol"))
         data = (name for name in others if not (project.is_built(name) or project.is_dependency(name)))
-        files = (project.layout.path(name) for name in (*build.imports, *data))
+        files = [*map(project.layout.path, (*build.imports, *data)), *self.leftovers]
         return find_pins(build.mirror, project.layout.root, contracts, files)
 
 

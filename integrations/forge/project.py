@@ -18,6 +18,7 @@ from integrations.campaign.sources import choose_sources, is_test_path, solidity
 from integrations.forge.arguments import ForgeArguments, quoted
 from integrations.forge.compilers import Compilers
 from integrations.forge.listening import Request, heard_in, listening_to
+from integrations.forge.overrides import overrides
 from integrations.forge.snapshot import Layout
 
 
@@ -91,7 +92,7 @@ class ForgeProject:
         max_stdout: int | None = None,
     ) -> process.Finished:
         root = mirror.at(self.layout.root)
-        env = os.environ | self.arguments.variables | self.layout.variables(mirror) | self.compiler_variables
+        env = os.environ | self.arguments.variables | overrides(self.layout, mirror) | self.compiler_variables
         command = [str(self.executable), *words[:1], "--root", str(root), *words[1:]]
         return process.run(
             command, cwd=root, env=env | dict(variables or {}), timeout=timeout, max_stdout=max_stdout
@@ -148,7 +149,7 @@ class ForgeProject:
 
     def _resolve_versions(self) -> str:
         root = self.snapshot.at(self.layout.root)
-        env = os.environ | self.layout.variables(self.snapshot) | {"FOUNDRY_OFFLINE": "false"}
+        env = os.environ | overrides(self.layout, self.snapshot) | {"FOUNDRY_OFFLINE": "false"}
         answer = process.run(
             [self.executable, "compiler", "resolve", "--json", "--root", root], cwd=root, env=env
         )

@@ -1,4 +1,4 @@
-"""What of a Foundry project goes into its snapshot, and the settings that keep forge inside a copy."""
+"""Where a Foundry project keeps things, and which of them go into its snapshot."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ from core.report.redaction import dotenv
 from integrations.campaign import git
 from integrations.campaign.settings import read_toml
 from integrations.forge import permissions
-from integrations.forge.arguments import ForgeArguments, quoted
+from integrations.forge.arguments import ForgeArguments
 from integrations.forge.config import ForgeConfig, extended_files
 
 _BUILD_INPUTS = (".sol", ".yul", ".vy", ".vyi", ".toml", "remappings.txt", "package.json", ".env")
@@ -33,12 +33,12 @@ class Layout:
             if settings.corpus_dir
         }
         main = os.environ.get("FOUNDRY_CONFIG", "foundry.toml")
-        self._config_files = [self.path(name) for name in (main, *extended_files(read_toml(self.path(main))))]
+        self.config_files = [self.path(name) for name in (main, *extended_files(read_toml(self.path(main))))]
         # forge reads these two from the command line and the environment, not from its settings.
         variables = dotenv(root / ".env") | os.environ
         check = arguments.gas_snapshot_check or variables.get("FORGE_SNAPSHOT_CHECK")
         self.checks_gas_snapshots = check == "true" if check else config.gas_snapshot_check
-        self._reports_gas = arguments.gas_report or variables.get("FORGE_GAS_REPORT") == "true"
+        self.reports_gas = arguments.gas_report or variables.get("FORGE_GAS_REPORT") == "true"
         self._permitted = permissions.in_the_copy(root, config.fs_permissions)
         outside = permissions.outside_the_copy(root, config.fs_permissions)
         self.reads_outside = bool(outside)
@@ -56,7 +56,8 @@ class Layout:
     def is_read_by_forge(self, name: str) -> bool:
         """Whether a file can change the outcome of a test that reads none."""
         folders = [*self.corpora.values(), *self.saved_failures().values()]
-        folders += [self.snapshots] * self.checks_gas_snapshots
+        if self.checks_gas_snapshots:
+            folders.append(self.snapshots)
         return name.endswith(_BUILD_INPUTS) or any(map(self.path(name).is_relative_to, folders))
 
     def writable(self, mirror: Mirror) -> list[Path]:
@@ -75,16 +76,14 @@ class Layout:
         named += (remapping.partition("=")[2] for remapping in config.remappings)
         # `getDeployment` reads the first of these with no permission.
         data = [self.path(config.broadcast), self.snapshots, *self._permitted, *self.corpora.values()]
-        paths = [self.root, *self._config_files, *data, *(p for p in map(self.path, named) if p != Path("/"))]
+        paths = [self.root, *self.config_files, *data, *(p for p in map(self.path, named) if p != Path("/"))]
         if config.ffi:
             paths += (folder / "node_modules" for folder in self.root.parents)
             paths += git.tracked_beside(self.root)
         prefixes = tuple(f"{path}/" for path in (*data, *self.saved_failures().values()))
-        unread = [
-            self.cache,
-            *[self.out] * (not self.can_read(self.out)),
-            *[self.out / "build-info"] * (not config.ffi),
-        ]
+        unread = [self.cache]
+        if not config.ffi:
+            unread.append(self.out / "build-info" if self.can_read(self.out) else self.out)
 
         def treatment(path: Path) -> Treatment:
             if path.name == ".git" or path in unread or outdir.is_ours(path):
@@ -93,69 +92,16 @@ class Layout:
             return Treatment.COPY if is_read else Treatment.LOOK_INSIDE
 
         mirror.take(paths, treatment)
-        permissions.make_relative(mirror, self.root, self._config_files)
+        permissions.make_relative(mirror, self.root, self.config_files)
 
     def allow_writing(self, mirror: Mirror, folder: str) -> None:
-        permissions.allow_writing(mirror, self._config_files, self.config.fs_permissions, folder)
+        permissions.allow_writing(mirror, self.config_files, self.config.fs_permissions, folder)
 
     def saved_failures(self) -> dict[str, Path]:
         """Folders of failing inputs that the project keeps, for forge to try first."""
         kinds = {"fuzz": self.config.fuzz, "invariant": self.config.invariant}
         return {kind: self.path(s.failure_persist_dir) for kind, s in kinds.items() if s.failure_persist_dir}
 
-    def variables(self, mirror: Mirror) -> dict[str, str]:
-        config = self.config
-        remappings = sorted((r.partition("=") for r in config.remappings), key=lambda r: -len(r[0]))
-        settings = {
-            "SRC": quoted(self._relative(config.src)),
-            "TEST": quoted(self._relative(config.test)),
-            # forge test never builds scripts, but with a filter it would analyse them on every run.
-            "SCRIPT": "understudy-no-scripts",
-            "LIBS": f"[{','.join(quoted(self._relative(lib)) for lib in config.libs)}]",
-            "OUT": quoted(self._relative(self.out)),
-            "CACHE_PATH": quoted(self._relative(self.cache)),
-            "TEST_FAILURES_FILE": quoted(self._relative(self.failures / "last")),
-            "REMAPPINGS": "\n".join(
-                f"{name}={self._relative(path)}{'/' * path.endswith('/')}" for name, _, path in remappings
-            ),
-            "AUTO_DETECT_REMAPPINGS": "false",
-            "CACHE": "true",
-            "FORCE": "false",
-            **({} if config.ffi else {"BUILD_INFO": "false"}),  # it is large, and only a program reads it
-            "SIZES": "false",
-            "NAMES": "false",
-            "DENY": "never",  # a mutant may leave a variable unused
-            "DENY_WARNINGS": "false",
-            "LINT_LINT_ON_BUILD": "false",
-            "DYNAMIC_TEST_LINKING": "false",  # it has run stale bytecode after an edit
-            "SHOW_PROGRESS": "false",
-            "LIVE_LOGS": "false",
-            "VERBOSITY": "0",
-            "TRACING_TRACE_DEPTH": "1024",
-            **({"ISOLATE": "true"} if self._reports_gas else {}),  # as a gas report does
-            "FUZZ_SEED": quoted(hex(self.seed)),
-            "FUZZ_SHOW_LOGS": "false",
-            "FUZZ_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "fuzz")),
-            "INVARIANT_FAILURE_PERSIST_DIR": quoted(self._relative(self.failures / "invariant")),
-            "INVARIANT_SHRINK_RUN_LIMIT": "0",
-            "INVARIANT_SHOW_METRICS": "true",
-            **{f"{kind}_CORPUS_DIR": quoted(self._relative(path)) for kind, path in self.corpora.items()},
-            **({"CODE_SIZE_LIMIT": str(config.code_size_limit)} if config.code_size_limit else {}),
-            **({"CONFIG": str(mirror.at(self._config_files[0]))} if "FOUNDRY_CONFIG" in os.environ else {}),
-        }
-        return {f"FOUNDRY_{name}": value for name, value in settings.items()} | {
-            "FORGE_GAS_REPORT": "false",
-            "FORGE_ALLOW_FAILURE": "false",
-            "RUST_LOG": "error",  # which is how a failing node shows
-            "NO_COLOR": "1",
-            "PWD": str(mirror.at(self.root)),
-            # Or forge would install some other repository's submodules.
-            "GIT_CEILING_DIRECTORIES": str(mirror.top),
-        }
-
     def _inside(self, name: str, otherwise: str) -> Path:
         path = self.path(name)
         return path if path.is_relative_to(self.root) and path != self.root else self.root / otherwise
-
-    def _relative(self, path: str | Path) -> str:
-        return os.path.relpath(self.root / path, self.root)

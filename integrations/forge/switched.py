@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from core.campaign.markers import Markers
-from core.campaign.protocol import Inputs, Outcome, Run, TestId, Trial
+from core.campaign.protocol import Run, TestId, Trial
 from core.campaign.workspace import Mirror
 from core.grouping import grouped
 from core.mutation import switch
@@ -23,8 +23,9 @@ from integrations.campaign.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
 from integrations.forge import scope
 from integrations.forge.arguments import quoted
 from integrations.forge.build import Build, signature, with_artifact
+from integrations.forge.gas_shortage import needs_traces, seems_short_of_gas
 from integrations.forge.plain import PlainBuild
-from integrations.forge.results import OUT_OF_GAS, Entry
+from integrations.forge.results import Entry
 from integrations.forge.testing import Session, Tester
 
 _TWINS = "understudy-twins"
@@ -40,8 +41,6 @@ _ONLY_TWINS = {
         "NO_MATCH_PATH": "understudy-no-path",
     }.items()
 }
-_DEFAULT_GAS_LIMIT = 2**30
-_BURNING_SECONDS = 0.5  # a loop takes longer than this to use that up
 
 
 class SwitchedCopy:
@@ -71,11 +70,11 @@ class SwitchedCopy:
 
     def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
-        if switch.WATCH <= _position(trials[0]) < switch.CANARY:
+        if _is_watching(trials[0]):
             # Each gets a position of its own, which tells whose probes are whose.
             trials = [replace(trial, program=switch.WATCH + index) for index, trial in enumerate(trials)]
         stops_early = len(trials) == 1 and trials[0].stop_early
-        session, found, runs = self._run_once(trials, shared, ["--fail-fast"] * stops_early)
+        session, found, runs = self._run_once(trials, shared, ["--fail-fast"] if stops_early else [])
         # forge 1.8 also stops at a set-up that skips its suite.
         if stops_early and self._tester.is_cut_short(session, trials[0], found[0]):
             session, found, runs = self._run_once(trials, shared, [])
@@ -83,8 +82,8 @@ class SwitchedCopy:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
-        unsure = [i for i, trial in enumerate(trials) if self._needs_traces(trial, found[i])]
-        if unsure:
+        unsure = [i for i, entries in enumerate(found) if needs_traces(entries.values(), self._gas_limit)]
+        if unsure and not trials[0].traced:
             traced = self.run([replace(trials[i], traced=True) for i in unsure], shared=shared)
             for index, run in zip(unsure, traced, strict=True):
                 runs[index] = run
@@ -97,18 +96,14 @@ class SwitchedCopy:
         aliases = self._write_twins(trials, self._listed_for(first, shared))
         if not shared:
             self._markers.set_to(_position(first))
-        if is_watching := switch.WATCH <= _position(first) < switch.CANARY:
+        if _is_watching(first):
             self._watched.mkdir()
         timeout = first.timeout and first.timeout + 5 * sum(trial.expected_seconds for trial in trials[1:])
         session = tester.run(first, words, self._variables, timeout)
-        probes = self._take_watched() if is_watching else {}
+        watched = self._take_watched() if _is_watching(first) else {}
         found = [
             {
-                test: replace(
-                    entry,
-                    probes=entry.probes | frozenset(probes.get(_position(trial), ())),
-                    ran_out_of_gas=entry.ran_out_of_gas or self._seems_short_of_gas(test, entry),
-                )
+                test: self._completed(test, entry, watched.get(_position(trial), ()))
                 for test, entry in tester.entries_for(session, trial, names).items()
             }
             for trial, names in zip(trials, aliases, strict=True)
@@ -119,6 +114,12 @@ class SwitchedCopy:
         if not shared:
             self._undo(first)
         return session, found, runs
+
+    def _completed(self, test: TestId, entry: Entry, watched: Sequence[int]) -> Entry:
+        is_short = seems_short_of_gas(entry, self._plain.facts.get(test), self._gas_limit)
+        return replace(
+            entry, probes=entry.probes.union(watched), ran_out_of_gas=entry.ran_out_of_gas or is_short
+        )
 
     def _listed_for(self, trial: Trial, shared: bool) -> Mapping[str, Any]:
         if shared:
@@ -190,33 +191,14 @@ class SwitchedCopy:
         ):
             self._build.mirror.reset(self._writable, self._clean)
 
-    def _seems_short_of_gas(self, test: TestId, entry: Entry) -> bool:
-        """A call that runs out of gas leaves its caller a 64th, and shows as a plain revert."""
-        plain = self._plain.facts.get(test)
-        is_slow = plain is not None and entry.seconds > _BURNING_SECONDS + 3 * plain.seconds
-        if entry.outcome is Outcome.FAILED:
-            return is_slow or bool(OUT_OF_GAS.search(entry.reason))
-        return is_slow and self._used_most_gas(entry)
-
-    def _needs_traces(self, trial: Trial, entries: Mapping[TestId, Entry]) -> bool:
-        """Whether only traces can tell if some call ran out of gas."""
-        has_low_limit = self._gas_limit < _DEFAULT_GAS_LIMIT
-
-        def is_unclear(entry: Entry) -> bool:
-            # forge gives no gas for a failed set-up or random input, and a low limit is spent in no time.
-            has_no_figure = entry.outcome is Outcome.FAILED and (entry.is_set_up or not entry.is_unit_test)
-            # An invalid opcode or a CREATE2 collision takes all the gas too.
-            return (has_no_figure and has_low_limit) or self._used_most_gas(entry)
-
-        return not trial.traced and any(is_unclear(e) for e in entries.values() if not e.ran_out_of_gas)
-
-    def _used_most_gas(self, entry: Entry) -> bool:
-        return entry.inputs is Inputs.FIXED and entry.gas > self._gas_limit // 2
-
 
 def _position(trial: Trial) -> int:
     assert isinstance(trial.program, int)
     return trial.program
+
+
+def _is_watching(trial: Trial) -> bool:
+    return switch.WATCH <= _position(trial) < switch.CANARY
 
 
 def _slim(file: Path) -> None:
