@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -124,8 +125,8 @@ class HardhatProject:
                     "Run `npx hardhat compile` to check.",
                 ) from None
         built, used = answer["compilations"], Usage.observed({**answer, "root": self.plain.at(self.root)})
-        # A build also starts the compiler and reads every source, which tells nothing about any test.
-        self.usage = Usage(used.variables, reads_every_variable=used.reads_every_variable)
+        # A build also fetches and starts compilers, and reads every source. No test depends on that.
+        self.usage = replace(used, files=frozenset(), runs_programs=False, uses_network=False)
         self.build_seconds = time.monotonic() - started
         by_version = {solc.version: solc for solc in self.compilers}
         # The oldest compiler last, so that it wins for a file that several compile.

@@ -36,6 +36,7 @@ class HardhatRunner:
         self.dependencies: Dependencies
         self._switched = project.clone(project.plain, project.scratch / "switched")
         self.call_graph = cache(project.read_call_graph)
+        self.starting_seconds = project.build_seconds  # at most
         self._mutated = mutated
         self._jobs = jobs
         self._placed: Sequence[str] = ()

@@ -20,6 +20,7 @@ class Shared(Protocol):
 
     units: Units
     dependencies: Dependencies
+    starting_seconds: float
 
     def rebuilt(self, mutated: Source | None, request: Request) -> Answer: ...
 
@@ -63,10 +64,13 @@ class HardhatWorker:
         return self._switched().test([(trial.program, request)])[0]
 
     def _request(self, trial: Trial) -> Request:
+        solidity = [test for test in trial.tests if is_solidity(test)]
+        # The time limit comes from the tests' own times, and a Solidity test's leaves out starting Hardhat.
+        allowance = self._shared.starting_seconds if solidity else 0
         return Request(
             self._shared.units.of(trial.tests),
-            [test for test in trial.tests if is_solidity(test)],
-            trial.timeout,
+            solidity,
+            trial.timeout and trial.timeout + allowance,
             trial.counterexample,
             # Hardhat always fixes the seed, so a test that fails with no mutant on is red, not flaky.
             reseed=0 if trial.program is None else trial.reseed,

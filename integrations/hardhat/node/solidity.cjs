@@ -22,12 +22,13 @@ exports.runSolidity = async (fromProject, task, grep, { tests, counterexample, r
   const wanted = []; // by suite
   const { prototype } = watch.edrOf(fromProject).EdrContext;
   const run = prototype.runSolidityTests;
-  prototype.runSolidityTests = function (chain, artifacts, suites, config, ...rest) {
+  prototype.runSolidityTests = function (chain, artifacts, suites, config, tracing, onSuiteDone) {
     for (const id of suites) {
       const artifact = artifacts.find((candidate) => isSame(candidate.id, id));
       const functions = functionsOf(artifact.contract).map(signatureOf);
       const signatures = functions.filter((signature) => isWanted(id, signature, tests, grep));
       if (signatures.length) wanted.push({ id, artifact, functions, signatures });
+      else onSuiteDone({ id, durationNs: 0n, testResults: [], warnings: [] }); // Hardhat waits for every suite
     }
     const names = new Set(wanted.flatMap(({ signatures }) => signatures.map(nameOf)));
     if (saved.input) {
@@ -40,12 +41,12 @@ exports.runSolidity = async (fromProject, task, grep, { tests, counterexample, r
       testPattern: `^(${[...names].join("|").replaceAll("$", "\\$")})\\(`,
       includeTraces: isTraced ? traces.ALL : config.includeTraces,
       fuzz: { ...config.fuzz, showLogs: isProbing, ...(reseed && { seed: String(reseed) }) },
-      invariant: { ...config.invariant, shrinkRunLimit: 0, ...(saved.calls && { runs: 1, depth: 1 }) },
+      invariant: { ...config.invariant, shrinkRunLimit: 0, ...(saved.calls && { runs: 1 }) },
     };
     if (saved.calls || !changed.invariant.failurePersistDir) changed.invariant.failurePersistDir = failures;
     if (saved.calls) save(savedCalls(failures, wanted[0].id, wanted[0].signatures[0]), saved.calls);
     for (const suite of wanted) suite.failures = changed.invariant.failurePersistDir;
-    return run.call(this, chain, artifacts, wanted.map(({ id }) => id), changed, ...rest);
+    return run.call(this, chain, artifacts, wanted.map(({ id }) => id), changed, tracing, onSuiteDone);
   };
   const testFiles = [...new Set(tests.map(([file]) => file))];
   const outcome = await task.run({ testFiles, noCompile: true }).finally(() => (prototype.runSolidityTests = run));

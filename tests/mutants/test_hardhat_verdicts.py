@@ -1,0 +1,262 @@
+"""Hardhat projects in which a shortcut could give another verdict than an edit and `hardhat test`.
+
+Starting Hardhat is slow, so each project holds several shapes. Each statement has one mutant: its deletion.
+"""
+
+import json
+import socket
+import subprocess
+from contextlib import contextmanager
+
+from core import process
+from core.campaign.pins import init_code_hash
+from core.solidity.keccak import keccak256
+from tests.mutants.support import HEADER, compilation, eventually, write
+from tests.mutants.test_hardhat import CONFIG, EXAMPLES, hardhat, project
+
+DELETIONS = "--mutations", "delete-expression"
+KEY = "0x59c6995e998f97a5a0044966f0945389dc9e86dae88c7a8412f4603b6b78690d"
+API_KEY = "Zq8WnB3xVt7KpLm2RcYd"
+# The receiver fits in a stipend, but not with a probe. Then the test passes without reaching `paid`.
+STIPEND = """
+contract Receiver { receive() external payable { uint spent; spent = 1; } }
+contract Payer {
+    bool public paid;
+    function pay(address payable to) public returns (bool isOwed) {
+        if (!to.send(0)) return true;
+        paid = true;
+    }
+}
+"""
+
+
+def by_statement(outcome):
+    """The mutants, by the statement that they delete."""
+    found = {}
+    for file in outcome.report["files"].values():
+        lines = file["source"].split("\n")
+        for mutant in file["mutants"]:
+            start, end = mutant["location"]["start"], mutant["location"]["end"]
+            found[lines[start["line"] - 1][start["column"] - 1 : end["column"] - 1]] = mutant
+    return found
+
+
+def statuses(outcome):
+    return {statement: mutant["status"] for statement, mutant in by_statement(outcome).items()}
+
+
+def listed(outcome, name):
+    ids = outcome.report["config"][name]
+    return {statement for statement, mutant in by_statement(outcome).items() if mutant["id"] in ids}
+
+
+def setter(name):
+    return f"contract {name} {{ bool public is{name}; function set() public {{ is{name} = true; }} }}\n"
+
+
+def setting(name, check):
+    """A test that calls `set`, and then runs `check` with the getter's `value` and the `receipt`."""
+    return f"""it("sets {name}", async function () {{
+        const code = await ethers.deployContract("{name}");
+        const receipt = await (await code.set()).wait();
+        const value = await code.is{name}();
+        {check}
+    }});"""
+
+
+def hash_under_hardhat_2(path, text, name):
+    settings = {"evmVersion": "paris", "outputSelection": {"*": {"*": ["evm.bytecode.object"]}}}
+    request = {"language": "Solidity", "sources": {path: {"content": text}}, "settings": settings}
+    output = process.run([compilation().solc.path, "--standard-json"], stdin=json.dumps(request)).stdout
+    return init_code_hash(json.loads(output)["contracts"][path][name]["evm"]["bytecode"]["object"])
+
+
+def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
+    pair = HEADER + "contract Pair { uint public a; uint b; function set() public { a = 1; b = 1; } }"
+    pin = hash_under_hardhat_2("contracts/Pair.sol", pair, "Pair")
+    source = f"""import "./Pair.sol"; {STIPEND} {setter("Asleep")} {setter("Estimated")}
+        contract Factory {{ function pin() public pure returns (bytes32) {{ return 0x{pin}; }} }}"""
+    tests = {
+        "pins": """it("knows the pair", async () => {
+            const real = ethers.keccak256((await ethers.getContractFactory("Pair")).bytecode);
+            assert.equal(real, require("../pin.js"));
+            assert.equal(real, await (await ethers.deployContract("Factory")).pin());
+            const pair = await ethers.deployContract("Pair");
+            await pair.set();
+            const { accounts } = hre.userConfig.networks.live;
+            const said = `ECONNREFUSED ${"x".repeat(460)} ${accounts} ${hre.userConfig.etherscan.apiKey}`;
+            assert(await pair.a(), said);
+        });
+        it("estimates", async () => (await ethers.deployContract("Estimated")).set.estimateGas());""",
+        "stipend": """it("pays or owes", async () => {
+            const payer = await ethers.deployContract("Payer");
+            const receiver = await ethers.deployContract("Receiver");
+            if (await payer.pay.staticCall(receiver)) return;
+            await payer.pay(receiver);
+            assert(await payer.paid());
+        });""",
+        "asleep": setting("Asleep", "if (value) this.skip(); assert.fail();"),
+    }
+    config = f'networks: {{ live: {{ url: "http://127.0.0.1:1", accounts: ["{KEY}"] }} }},'
+    project(tmp_path, tests, source, f'{config} etherscan: {{ apiKey: "{API_KEY}" }}')
+    write(tmp_path, {"contracts/Pair.sol": pair, "pin.js": f'module.exports = "0x{pin}";'})
+    outcome = hardhat(tmp_path, *DELETIONS)
+    found = statuses(outcome)
+    assert (found["a = 1"], found["b = 1"]) == ("Killed", "Survived")
+    assert found["paid = true"] == found["isAsleep = true"] == "Killed"
+    assert found["isEstimated = true"] == "Survived"
+    assert listed(outcome, "rebuiltMutants").isdisjoint({"a = 1", "isAsleep = true"})
+    assert by_statement(outcome)["a = 1"]["statusReason"].endswith("x <secret> <secret>")
+
+
+def test_bounds_on_gas_and_code_size_are_judged_on_rebuilds(tmp_path):
+    # Twin is what each mutant becomes. Only on the switched build would a mutant still be above it.
+    template = "contract %s { function set() public { uint n; %s; } }"
+    names = "Gas", "Estimate", "Size"
+    source = "".join(template % (name, f"n = msg.data.length * 3 + {i}") for i, name in enumerate(names, 1))
+    helper = """const measures = {
+            Gas: async (code) => (await (await code.set()).wait()).gasUsed,
+            Estimate: (code) => code.set.estimateGas(),
+            Size: async (code) => (await code.getDeployedCode()).length,
+        };
+        module.exports = (name) => it("is above its twin", async () => {
+            const measure = async (contract) => measures[name](await ethers.deployContract(contract));
+            require("assert")(await measure(name) > await measure("Twin"));
+        });"""
+    project(tmp_path, {name: f'require("../helper.js")("{name}");' for name in names}, source)
+    write(tmp_path, {"helper.js": helper, "contracts/Twin.sol": template % ("Twin", "assert(true)")})
+    outcome = hardhat(tmp_path, "contracts/Code.sol", *DELETIONS)
+    killers = [mutant.get("killedBy") for mutant in by_statement(outcome).values()]
+    assert killers == [[f"test/{name}.js:mocha:is above its twin"] for name in names]
+
+
+def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
+    tests = {
+        "a": setting("Variable", 'if (process.env["BE_" + "STRICT"]) assert(value);'),
+        "b": setting("Helped", 'require(`./${"c"}.js`)(value);'),
+        "c": 'module.exports = () => {}; it("holds a helper", () => {});',
+        "d": setting("Plain", "assert(value);"),
+    }
+    project(tmp_path, tests, setter("Variable") + setter("Helped") + setter("Plain"))
+    first = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "1"})
+    assert list(statuses(first).values()) == ["Survived", "Survived", "Killed"]
+    write(tmp_path, {"test/c.js": tests["c"].replace("() => {};", 'require("assert");')})
+    second = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "2", "BE_STRICT": "1"})
+    assert list(statuses(second).values()) == ["Killed"] * 3
+    assert listed(second, "reusedMutants") == {"isPlain = true"}
+
+
+@contextmanager
+def hardhat_node(folder):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    words = ["node", "node_modules/hardhat/internal/cli/cli.js", "node", "--hostname", "127.0.0.1"]
+    with (
+        (folder / "node.log").open("w") as log,
+        subprocess.Popen([*words, "--port", str(port)], cwd=folder, stdout=log) as node,
+    ):
+        try:
+            eventually(lambda: "Started HTTP" in (folder / "node.log").read_text())
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            node.kill()
+
+
+def test_a_shared_node_a_pause_and_a_crash_of_the_compiler_kill_nothing(tmp_path):
+    # Once, with the mutant on, this freezes the campaign and itself for longer than Mocha waits.
+    pause = f"""assert.equal(receipt.blockNumber, 2);
+        const [fs, marker] = [require("fs"), "{tmp_path}/paused"];
+        if (value || fs.existsSync(marker)) return;
+        fs.writeFileSync(marker, "");
+        this.timeout(1000);
+        process.kill(process.ppid, "SIGSTOP");
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
+        process.kill(process.ppid, "SIGCONT");"""
+    crash = """subtask("compile:solidity:solc:run", ({ input }, _, runSuper) =>
+        JSON.stringify(input).includes("isCrash = true")
+            ? runSuper()
+            : { errors: [{ severity: "error", type: "Exception", message: "", formattedMessage: "" }] });"""
+    folder = project(
+        tmp_path / "project", {"a": setting("Paused", pause)}, setter("Paused") + setter("Crash")
+    )
+    with hardhat_node(project(tmp_path / "node", {})) as url:
+        write(folder, {"hardhat.config.js": CONFIG % f'networks: {{ shared: {{ url: "{url}" }} }}' + crash})
+        outcome = hardhat(folder, *DELETIONS, "--", "--network", "shared")
+    assert statuses(outcome) == {"isPaused = true": "Survived", "isCrash = true": "RuntimeError"}
+    assert (tmp_path / "paused").exists()
+    assert not outcome.report["config"]["flakyTests"]
+
+
+SUITES = """
+import "../contracts/Code.sol";
+interface Vm { function skip(bool) external; }
+// The fuzzer finds this input only where a mutant leaves it in storage.
+function isUnlucky(uint x) pure returns (bool) { return keccak256(abi.encode(x)) == 0x%s; }
+contract Trap { bool public isSprung; function poke(uint x) public { if (isUnlucky(x)) isSprung = true; } }
+contract Latent {
+    Trap trap;
+    function setUp() public { new Seeded().set(); trap = new Trap(); }
+    function targetContracts() public view returns (Trap[] memory all) { (all = new Trap[](1))[0] = trap; }
+    function testFuzz(uint x) public pure { require(!isUnlucky(x)); }
+    function invariant_safe() public view { require(!trap.isSprung()); }
+}
+contract Fixtures {
+    Listed listed = new Listed();
+    function fixtureN() public view returns (uint[] memory all) { (all = new uint[](1))[0] = listed.first(); }
+    function testFuzz(uint n) public pure {}
+}
+contract Sound {
+    function testFuzz(uint x) public { Fuzzed code = new Fuzzed(); code.set(x); require(code.value() == x); }
+    function test_asleep() public {
+        Asleep code = new Asleep();
+        code.set();
+        Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).skip(code.isAsleep());
+        revert();
+    }
+    function test_stipend() public {
+        Payer payer = new Payer();
+        require(payer.pay(payable(new Receiver())) || payer.paid());
+    }
+}
+contract Invariant {
+    Twins twins;
+    function setUp() public { twins = new Twins(); }
+    function invariant_equal() public view { require(twins.left() == twins.right()); }
+}
+"""
+
+
+def test_solidity_tests_of_hardhat_3(tmp_path):
+    source = f"""{STIPEND} {setter("Asleep")}
+        contract Fuzzed {{ uint public value; function set(uint x) public {{ value = x; }} }}
+        contract Seeded {{
+            bytes32 seed = keccak256(abi.encode(1));
+            function set() public {{ seed = 0; }}
+        }}
+        contract Listed {{ function first() public pure returns (uint n) {{ n = 7; }} }}
+        contract Twins {{
+            uint public left; uint public right;
+            function step() public {{ uint unused = ++left; right = unused; }}
+        }}"""
+    unlucky = keccak256(bytes.fromhex(keccak256((1).to_bytes(32))))
+    files = {
+        "package.json": '{"type": "module"}',
+        "hardhat.config.js": """const fuzz = { dictionaryWeight: 100, includePushBytes: false };
+            const invariant = { ...fuzz, runs: 2, depth: 200 };
+            export default { solidity: "0.8.28", test: { solidity: { fuzz, invariant } } };""",
+        "contracts/Code.sol": source,
+        "test/Code.t.sol": SUITES % unlucky,
+    }
+    (write(tmp_path, files) / "node_modules").symlink_to(EXAMPLES / "v3/node_modules")
+    outcome = hardhat(tmp_path, *DELETIONS)
+    killers = {statement: mutant.get("killedBy") for statement, mutant in by_statement(outcome).items()}
+    assert {statement: found for statement, found in killers.items() if found} == {
+        "paid = true": ["test/Code.t.sol:Sound:test_stipend()"],
+        "isAsleep = true": ["test/Code.t.sol:Sound:test_asleep()"],
+        "value = x": ["test/Code.t.sol:Sound:testFuzz(uint256)"],
+        "right = unused": ["test/Code.t.sol:Invariant:invariant_equal()"],
+    }
+    latent = [f"test/Code.t.sol:Latent:{name}" for name in ("invariant_safe()", "testFuzz(uint256)")]
+    assert outcome.report["config"]["flakyTests"] == latent
+    assert statuses(outcome)["seed = 0"] == statuses(outcome)["n = 7"] == "Survived"
+    assert listed(outcome, "rebuiltMutants").isdisjoint({"value = x", "right = unused"})
