@@ -74,6 +74,8 @@ class Unit:
     # For a header: those that are included before it.
     read_after: tuple[Path, ...] = ()
     # The last of those is an umbrella header that includes this one.
+    is_included: bool = False
+    # Only that umbrella was asked for by name.
     is_part: bool = False
     # The build includes these headers itself, ahead of the stub.
     is_preincluded: bool = False
@@ -81,7 +83,7 @@ class Unit:
     @property
     def headers(self) -> tuple[Path, ...]:
         """What to include, in order, to see this header."""
-        return self.read_after if self.is_part else (*self.read_after, self.source)
+        return self.read_after if self.is_included else (*self.read_after, self.source)
 
     @property
     def is_header(self) -> bool:
@@ -140,6 +142,11 @@ class Unit:
                 found.append(f'"{path.resolve() if path.exists() else name}"')
         return found
 
+    def including(self, headers: Iterable[Path | str]) -> list[str]:
+        """The flags that include these in order. One that is forced already may have no guard."""
+        new = (str(header) for header in headers if f'"{header}"' not in self.forced_headers)
+        return [word for header in new for word in ("-include", header)]
+
     def _is_input(self, word: str) -> bool:
         return not word.startswith("-") and (
             word.endswith((".c", ".o")) or (self.directory / word).resolve() == self.source
@@ -162,11 +169,6 @@ class Unit:
                 yield from word.split(",")[1:]
             elif word != "-Xclang" or (following.startswith("-") and not following.startswith("-include")):
                 yield word
-
-
-def including(headers: Iterable[Path | str]) -> list[str]:
-    """The flags that include the headers, in order."""
-    return [word for header in headers for word in ("-include", str(header))]
 
 
 def read_database(path: Path, wanted: Callable[[str], bool] | None = None) -> list[Unit]:

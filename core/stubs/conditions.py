@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from core.stubs.commands import including
 from core.stubs.header_records import PREINCLUDED
 from core.stubs.outline import BRANCHES, OPENERS, Chunk, identifiers
 from core.stubs.roster import Roster
@@ -15,8 +14,9 @@ _CONDITIONALS = (*OPENERS, *BRANCHES, "endif")
 
 
 def with_lasting_conditions(chunks: list[Chunk], last_set: Mapping[str, float]) -> list[Chunk]:
-    """The stub of a header tests them after the whole header. So a conditional is left out if it tests a
-    macro that is set later, as an include guard does.
+    """Leaves out each conditional that tests a macro which is set later, as an include guard does.
+
+    The stub of a header repeats the conditionals after the whole header, when those would be false.
     """
     conditionals: dict[Chunk, list[Chunk]] = {}
     enclosing: dict[Chunk, list[Chunk]] = {}
@@ -47,7 +47,7 @@ def hidden_by_conditions(source: Source, roster: Roster, header: Path) -> list[s
     homes = {source.origins[entry.origin] for entry in guarded}
     if not _in_doubt(source, homes) or not toolchain_of(unit).installed:
         return []
-    flags = [f"-D{name}" for name in (PREINCLUDED, *roster.selectors)] + including(source.headers)
+    flags = [f"-D{name}" for name in (PREINCLUDED, *roster.selectors)] + unit.including(source.headers)
     answer = run_compiler(unit, [*flags, "-iquote", str(unit.source.parent), "-E", "-dM", str(header)])
     defined = set(re.findall(r"#define (UTBOT_HAS_\S+)", answer.stdout))
     return [

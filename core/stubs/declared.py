@@ -24,7 +24,7 @@ _FORTIFY_HELPER = re.compile(r"__\w+_(chk|chk_warn|alias|2)$|__open\w*_(too_many
 
 
 def read_header(unit: Unit) -> Source:
-    if unit.is_part or len(unit.headers) == 1:
+    if unit.is_included or len(unit.headers) == 1:
         return _Reader(unit).read()
     alone = None
     with suppress(UnderstudyError):

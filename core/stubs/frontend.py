@@ -14,7 +14,7 @@ from clang.cindex import (
 
 from core.errors import UnderstudyError
 from core.stubs import libclang
-from core.stubs.commands import Unit, including
+from core.stubs.commands import Unit
 from core.stubs.toolchain import syntax_errors, toolchain_of
 
 PREDEFINED = "/understudy/predefined.h"
@@ -68,8 +68,8 @@ def parse(unit: Unit) -> Parsed:
             arguments += ["-Xclang", "-include", "-Xclang", str(local) if local.exists() else value]
         elif flag not in ("-D", "-U"):
             arguments += [flag, str(unit.directory / value)]
-    for header in unit.headers if unit.is_header else ():
-        arguments += ["-Xclang", "-include", "-Xclang", str(header)]
+    for word in unit.including(unit.headers) if unit.is_header else ():
+        arguments += ["-Xclang", word]
     arguments += [
         *toolchain.arguments,
         "-x",
@@ -114,7 +114,7 @@ def _judge_errors(unit: Unit, parsed: Parsed) -> None:
             )
     installed = toolchain_of(unit).installed
     if installed:
-        inputs = [*including(unit.headers), os.devnull] if unit.is_header else [str(unit.source)]
+        inputs = [*unit.including(unit.headers), os.devnull] if unit.is_header else [str(unit.source)]
         if complaints := syntax_errors(unit, inputs):
             hint = "If it needs other headers first, name them before it." * unit.is_header
             raise UnderstudyError(f"{unit.source} does not compile:\n{complaints}", hint)

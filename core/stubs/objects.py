@@ -49,7 +49,9 @@ def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[
 def header_job(unit: Unit, stub: Path, record: Record, hidden: Iterable[str], weak: Iterable[str]) -> Job:
     job = stub_job(unit, stub, record.selectors, hidden)
     flags = *job.flags, f"-D{PREINCLUDED}"
-    return replace(job, flags=flags, weak=tuple(sorted(weak)), headers=tuple(record.headers))
+    return replace(
+        job, flags=flags, weak=tuple(sorted(weak)), headers=tuple(unit.including(record.headers)[1::2])
+    )
 
 
 def state_job(unit: Unit, header: Path, selectors: Iterable[str]) -> Job:

@@ -95,7 +95,8 @@ def _parts_of(outcomes: list[Outcome]) -> Iterator[Unit]:
     for unit, record in sorted(headers, key=lambda pair: len(pair[0].read_after)):
         for part in map(Path, record.parts):
             if (unit.identity, part) not in named:
-                yield replace(unit, source=part, read_after=tuple(map(Path, record.headers)), is_part=True)
+                before = tuple(map(Path, record.headers))
+                yield replace(unit, source=part, read_after=before, is_included=True, is_part=True)
 
 
 def _if_fresh(units: list[Unit], stub: StubFiles, layout: Layout, contents: Contents) -> Outcome | None:

@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from core.stubs import files
-from core.stubs.commands import Unit, including
+from core.stubs.commands import Unit
+from core.stubs.context import as_seen_by
 from core.stubs.objects import prerequisites
 from core.stubs.toolchain import run_compiler, syntax_errors
 
 
 def header_units(headers: list[Path], users: list[list[Unit]], probe: Unit) -> Iterator[Unit]:
-    """It takes the flags of the first of the `users` that includes it, or else the test's, from `probe`."""
+    """Each takes the flags of the first of the `users` that includes it, or else the test's, from `probe`."""
     included_by = cache(_included_by)
     for index, header in enumerate(headers):
         # Asking the compiler takes time, so sources that name the header go first.
@@ -27,11 +28,12 @@ def header_units(headers: list[Path], users: list[list[Unit]], probe: Unit) -> I
             probe,
             source=header,
             directory=user.directory,
-            command=_command(user, probe, headers),
+            command=_command(user, probe),
             read_after=tuple(headers[:index]),
             is_preincluded=True,
         )
-        yield _with_tests_macros(unit, probe)
+        unit = _with_tests_macros(unit, probe)
+        yield unit if user is probe or user.is_cpp else as_seen_by(user.source, unit)
 
 
 def outside_libraries(folder: Path, probe: Unit) -> list[Path]:
@@ -51,7 +53,7 @@ def _included_by(unit: Unit) -> set[Path]:
     return {(unit.directory / path).resolve() for path in prerequisites(listing)}
 
 
-def _command(user: Unit, probe: Unit, headers: list[Path]) -> tuple[str, ...]:
+def _command(user: Unit, probe: Unit) -> tuple[str, ...]:
     """The user's command, with the test's include folders after its own."""
     # The stub is C, so from C++ it takes only the preprocessor's flags.
     base, own = (probe if user.is_cpp else user).flags, user.flags
@@ -65,10 +67,7 @@ def _command(user: Unit, probe: Unit, headers: list[Path]) -> tuple[str, ...]:
     flags.append(("-U", "_FORTIFY_SOURCE"))
     command = base.compiler, *base.others, *(word for pair in flags for word in pair)
     for name in (name[1:-1] for name in user.forced_headers):
-        # One that is also in HEADERS may have no include guard.
-        if Path(name) in headers:
-            continue
-        longer = *command, *including([name])
+        longer = *command, "-include", name
         if not user.is_cpp or _is_c(replace(probe, command=longer)):
             command = longer
     return command
@@ -85,7 +84,7 @@ def _with_tests_macros(unit: Unit, probe: Unit) -> Unit:
 
 
 def _preprocessed(unit: Unit) -> set[str]:
-    text = run_compiler(unit, [*including(unit.headers), "-E", "-P", os.devnull]).stdout
+    text = run_compiler(unit, [*unit.including(unit.headers), "-E", "-P", os.devnull]).stdout
     return {"".join(line.split()) for line in text.splitlines()} - {""}
 
 

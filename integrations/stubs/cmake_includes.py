@@ -8,7 +8,7 @@ from pathlib import Path
 from core.grouping import grouped
 from core.stubs import files
 from core.stubs.cache import Contents, Record
-from core.stubs.commands import Unit, including
+from core.stubs.commands import Unit
 from core.stubs.header_records import PREINCLUDED
 from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.outline import identifiers
@@ -101,7 +101,7 @@ def _forced_once(name: str, unit: Unit, test: list[Unit]) -> str:
 
 @cache
 def _is_valid(unit: Unit, flags: tuple[str, ...], headers: tuple[str, ...]) -> bool:
-    return not syntax_errors(unit, [*flags, *including(name[1:-1] for name in headers), os.devnull])
+    return not syntax_errors(unit, [*flags, *unit.including(name[1:-1] for name in headers), os.devnull])
 
 
 def _selectors(records: list[Record]) -> set[str]:

@@ -243,6 +243,37 @@ def test_headers_are_seen_as_the_code_under_test_sees_them(project):
     assert "stale" not in project.command("-p", "out", "--check")
 
 
+def test_a_header_is_read_after_what_its_source_puts_ahead_of_it(project):
+    project.write(
+        RTOS
+        | {
+            "opt.h": "#ifdef WANTED\nint opt(void);\n#endif\n",
+            "app.c": """
+                #define WANTED
+                #include "rtos.h"
+                #include "job.h"
+                #include "opt.h"
+                int app(void) { return now() + job() + opt(); }
+            """,
+            "t.c": """
+                #include "timer_stub.h"
+                #include "job_stub.h"
+                #include "opt_stub.h"
+                int app(void);
+                int main(void) { now_symbolic = 1, job_symbolic = 20, opt_symbolic = 100; return app(); }
+            """,
+        }
+    )
+    project.configure("""
+        add_library(app app.c)
+        add_executable(t t.c)
+        utbot_add_stubs(t UNDER_TEST app HEADERS job.h opt.h port/timer.h)
+    """)
+    project.build("t")
+    project.run("out/t", status=121)
+    assert "3 unchanged" in project.command("-p", "out", "--check")
+
+
 def test_calls_to_the_c_library_reach_their_stubs_in_an_optimised_build(project):
     project.write(
         {
