@@ -72,6 +72,8 @@ def without_records(text: str) -> str:
 
 def is_edited(old: str, new: str) -> bool:
     """Whether a person changed the header `old`, which `new` is about to replace."""
+    if old and not new and ownership.UNSEALED not in old:
+        return True  # with no checksum and nothing to compare it with, it may have been
     return ownership.is_edited(without_records(old), new) or any(
         ownership.is_edited(old[start:end], "") for _, (start, end) in _records(old)
     )

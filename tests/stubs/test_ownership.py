@@ -70,6 +70,15 @@ def test_the_edited_header_of_a_deleted_source_is_copied(project):
     assert "LIMIT 9" in project.read(f"{HEADER}.saved")
 
 
+def test_a_deleted_sources_header_is_copied_if_it_has_no_checksum(project):
+    shutil.copytree(CASES / "format-2", project.root, dirs_exist_ok=True)
+    edited = project.read(HEADER) + "#define LIMIT 9\n"
+    project.write({HEADER: edited, "b.c": F})
+    (project.root / "a.c").unlink()
+    assert project.sync("b.c", prune=True).status == "removed"
+    assert project.read(f"{HEADER}.saved") == edited
+
+
 def clang_format(project, style):
     """Formats every line, as a formatter that knows no `clang-format off` does."""
     paths = [p for p in (project.root / "tests/stubs").glob("[!.]*") if p.suffix != ".saved"]
