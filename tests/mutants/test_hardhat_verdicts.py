@@ -10,7 +10,12 @@ from contextlib import contextmanager
 
 from core import process
 from core.campaign.pins import init_code_hash
+from core.campaign.protocol import Problem, Trial
 from core.solidity.keccak import keccak256
+from core.solidity.source import Source
+from integrations.hardhat.arguments import driver_options
+from integrations.hardhat.project import HardhatProject
+from integrations.hardhat.runner import HardhatRunner
 from tests.mutants.support import HEADER, compilation, eventually, write
 from tests.mutants.test_hardhat import CONFIG, EXAMPLES, hardhat, project
 
@@ -74,7 +79,7 @@ def hash_under_hardhat_2(path, text, name):
 def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
     pair = HEADER + "contract Pair { uint public a; uint b; function set() public { a = 1; b = 1; } }"
     pin = hash_under_hardhat_2("contracts/Pair.sol", pair, "Pair")
-    source = f"""import "./Pair.sol"; {STIPEND} {setter("Asleep")} {setter("Estimated")}
+    source = f"""import "./Pair.sol"; {STIPEND} {setter("Asleep")}
         contract Factory {{ function pin() public pure returns (bytes32) {{ return 0x{pin}; }} }}"""
     tests = {
         "pins": """it("knows the pair", async () => {
@@ -86,8 +91,7 @@ def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
             const { accounts } = hre.userConfig.networks.live;
             const said = `ECONNREFUSED ${"x".repeat(460)} ${accounts} ${hre.userConfig.etherscan.apiKey}`;
             assert(await pair.a(), said);
-        });
-        it("estimates", async () => (await ethers.deployContract("Estimated")).set.estimateGas());""",
+        });""",
         "stipend": """it("pays or owes", async () => {
             const payer = await ethers.deployContract("Payer");
             const receiver = await ethers.deployContract("Receiver");
@@ -104,7 +108,6 @@ def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
     found = statuses(outcome)
     assert (found["a = 1"], found["b = 1"]) == ("Killed", "Survived")
     assert found["paid = true"] == found["isAsleep = true"] == "Killed"
-    assert found["isEstimated = true"] == "Survived"
     assert listed(outcome, "rebuiltMutants").isdisjoint({"a = 1", "isAsleep = true"})
     assert by_statement(outcome)["a = 1"]["statusReason"].endswith("x <secret> <secret>")
 
@@ -131,25 +134,30 @@ def test_bounds_on_gas_and_code_size_are_judged_on_rebuilds(tmp_path):
 
 
 def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
+    estimate = 'await (await ethers.deployContract("Guess")).set.estimateGas();'
     tests = {
         "a": setting("Variable", 'if (process.env["BE_" + "STRICT"]) assert(value);'),
         "b": setting("Helped", 'require(`./${"c"}.js`)(value);'),
         "c": 'module.exports = () => {}; it("holds a helper", () => {});',
-        "d": setting("Plain", "assert(value);"),
+        "d": setting("Plain", f"assert(value); {estimate}"),
     }
-    project(tmp_path, tests, setter("Variable") + setter("Helped") + setter("Plain"))
+    project(tmp_path, tests, "".join(map(setter, ["Variable", "Helped", "Plain", "Guess", "Unused"])))
     first = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "1"})
-    assert list(statuses(first).values()) == ["Survived", "Survived", "Killed"]
+    assert list(statuses(first).values()) == ["Survived", "Survived", "Killed", "Survived", "NoCoverage"]
     write(tmp_path, {"test/c.js": tests["c"].replace("() => {};", 'require("assert");')})
     second = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "2", "BE_STRICT": "1"})
-    assert list(statuses(second).values()) == ["Killed"] * 3
+    assert list(statuses(second).values()) == ["Killed", "Killed", "Killed", "Survived", "NoCoverage"]
     assert listed(second, "reusedMutants") == {"isPlain = true"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 @contextmanager
 def hardhat_node(folder):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     words = ["node", "node_modules/hardhat/internal/cli/cli.js", "node", "--hostname", "127.0.0.1"]
     with (
         (folder / "node.log").open("w") as log,
@@ -260,3 +268,19 @@ def test_solidity_tests_of_hardhat_3(tmp_path):
     assert outcome.report["config"]["flakyTests"] == latent
     assert statuses(outcome)["seed = 0"] == statuses(outcome)["n = 7"] == "Survived"
     assert listed(outcome, "rebuiltMutants").isdisjoint({"value = x", "right = unused"})
+
+
+def test_a_rebuild_with_no_tests_compiles_and_an_outage_is_no_failure(tmp_path):
+    check = f'if (!value) await fetch("http://127.0.0.1:{free_port()}");'
+    folder = project(tmp_path / "project", {"a": setting("Code", check)}, setter("Code"))
+    (tmp_path / "scratch").mkdir()
+    opened = HardhatProject(folder, driver_options(folder, []) | {"major": 2}, tmp_path / "scratch")
+    runner, source = HardhatRunner(opened, [], jobs=1), opened.read("contracts/Code.sol")
+    units = runner.build()
+
+    def problem(statement, tests):
+        mutated = Source(source.path, source.text.replace("isCode = true", statement))
+        return runner.new_worker().run([Trial(mutated, tests)])[0].problem
+
+    assert problem("isCode = 2", []) is Problem.COMPILER
+    assert problem("isCode = false", units) is Problem.TOOLING

@@ -19,7 +19,8 @@ function code(real) {
 }
 
 function artifact(parsed) {
-  if (direction && typeof parsed?.deployedBytecode === "string") parsed.deployedBytecode = code(parsed.deployedBytecode);
+  const real = parsed?.deployedBytecode;
+  if (direction && typeof real === "string") parsed.deployedBytecode = code(real);
   return parsed;
 }
 

@@ -43,7 +43,7 @@ exports.load = async (fromProject, options) => {
 
     settings() {
       const { varsManager } = fromProject("hardhat/internal/context").HardhatContext.getHardhatContext();
-      const names = [...varsManager.list(), ...varsManager.getEnvVars().map((name) => name.replace("HARDHAT_VAR_", ""))];
+      const names = [...varsManager.list(), ...varsManager.getEnvVars()].map((n) => n.replace("HARDHAT_VAR_", ""));
       return { ...hre.userConfig, vars: names.map((name) => varsManager.get(name, undefined, true)) };
     },
 

@@ -52,7 +52,7 @@ exports.runSolidity = async (fromProject, task, grep, { tests, counterexample, r
   const outcome = await task.run({ testFiles, noCompile: true }).finally(() => (prototype.runSolidityTests = run));
   const { suiteResults } = outcome.value ?? outcome.error;
 
-  return wanted.flatMap((suite) => {
+  const results = wanted.flatMap((suite) => {
     const reported = suiteResults.find(({ id }) => isSame(id, suite.id))?.testResults ?? [];
     return suite.signatures.flatMap((signature) => {
       const names = [saved.input ? `${replay.TEST_NAME}()` : signature, ...BEFORE_THE_TESTS];
@@ -65,6 +65,9 @@ exports.runSolidity = async (fromProject, task, grep, { tests, counterexample, r
       return isOtherFailure ? { ...described, status: "Success" } : described;
     });
   });
+  const missing = tests.find((test) => test[1] && !results.some((result) => `${result.test}` === `${test}`));
+  if (missing) throw new Error(`Hardhat did not run ${missing.join(":")}`);
+  return results;
 };
 
 function isWanted(id, signature, tests, grep) {
@@ -95,7 +98,8 @@ function describe(suite, signature, result, isTraced) {
 }
 
 function counterexampleOf(suite, signature, { counterexample, reason = "" }) {
-  if (counterexample?.calldata) return JSON.stringify({ input: Buffer.from(counterexample.calldata).toString("hex"), reason });
+  const input = counterexample?.calldata;
+  if (input) return JSON.stringify({ input: Buffer.from(input).toString("hex"), reason });
   const file = savedCalls(suite.failures, suite.id, signature);
   if (!counterexample || !fs.existsSync(file)) return "";
   // EDR replays the calls only on the bytecode that the file names, if it names any.

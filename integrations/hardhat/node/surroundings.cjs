@@ -91,7 +91,9 @@ function watchUse(copy) {
   const reading = ["readFile", "open", "readdir", "stat", "access"];
   before(fs, [...reading, ...reading.map((name) => `${name}Sync`), "existsSync", "createReadStream"], noteFile);
   before(fs.promises, reading, noteFile);
-  const noteRandom = () => (used.isRandom ||= isCalledByProject());
+  // Mocha draws an id for each test that the project defines.
+  const isForMocha = () => callers()[0]?.file.includes("/node_modules/mocha/");
+  const noteRandom = () => (used.isRandom ||= isCalledByProject() && !isForMocha());
   before(Math, ["random"], noteRandom);
   before(crypto, ["randomBytes", "randomInt", "randomUUID", "randomFill", "randomFillSync"], noteRandom);
   before(Object.getPrototypeOf(crypto.webcrypto), ["getRandomValues", "randomUUID"], noteRandom);

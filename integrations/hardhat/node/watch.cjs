@@ -10,7 +10,7 @@ const EXECUTING = ["eth_sendTransaction", "eth_sendRawTransaction", "eth_call"];
 const CARRYING_CODE = [...WITH_A_CALL, "eth_sendRawTransaction", "hardhat_setCode"];
 const LONG_HEX = /[0-9a-f]{128,}/g;
 // How EDR words it when the server behind a fork fails.
-const SERVER_FAILURE = /error sending request|HTTP (status|error)|Too Many Requests|rate limit|timed out/i;
+const SERVER_FAILURE = /error sending request|HTTP (status|error)|instantiate forked|Failed to get (account|storage)/i;
 let run;
 let seen;
 let estimates; // the real ones, by call
