@@ -75,7 +75,7 @@ class Dependencies:
 
     def _footprint_of_unit(self, unit: TestId) -> Footprint:
         usage, any_contract = self._usage[unit], self._of_any_caller(None)
-        # A mutant that is never probed might run anywhere. But only what is deployed can look at gas.
+        # Only what the unit deploys can measure or limit gas. What it may call is left wide, to be safe.
         deployed = self._of_any_caller(self._deployed[unit])
         uses_network = usage.uses_network or self._project.forks
         uses_outside = uses_network or usage.runs_programs

@@ -139,7 +139,8 @@ def test_a_workspace_with_several_compilers_and_foundry(tmp_path):
         ({"test/a.js": ""}, [], 3, "no test matches"),
         ({"contracts/Code.sol": "contract {"}, [], 3, "contracts/Code.sol:3"),
         ({"hardhat.config.js": "module.exports = {"}, [], 2, "cannot load its config"),
-        ({"hardhat.config.js": CONFIG % SILENT_TASK}, [], 3, "Mocha reported nothing"),
+        ({"hardhat.config.js": 'throw Error(`bad apiKey: "Zq8WnB3xVt7K"`)'}, [], 2, 'apiKey: "secret"'),
+        ({"hardhat.config.js": CONFIG % SILENT_TASK}, [], 3, "test/a.js, but did not load it"),
         ({}, ["--", "--coverage"], 2, "--coverage cannot be used"),
     ],
 )
