@@ -65,6 +65,7 @@ class Footprints:
         self._is_test_code = cache(is_test_code)
         self._settings = settings
         self._cheating = cache(CheatcodeCalls(graph).of)
+        self._snapshotting = self._of_forge_gas_snapshot()
         declarations, contracts = graph.outline.declarations.values(), graph.outline.contracts.values()
         self._contracts = grouped((c for c in contracts if c.is_deployable), lambda contract: contract.path)
         self._suites = {c for c in contracts if any(map(is_test, graph.members(c))) and is_test_code(c.path)}
@@ -134,7 +135,9 @@ class Footprints:
         effects |= Effect.USES_NETWORK if settings.forks else Effect.NONE
         loads_artifacts = self._loads_artifacts(effects)
         reads_environment = bool(effects & (Effect.READS_VARIABLE | Effect.READS_ENVIRONMENT))
-        observers = [declaration for declaration in whole.declarations if declaration.observes]
+        observers = [
+            found for found in whole.declarations if found.observes and found not in self._snapshotting
+        ]
         named = self._places(whole, file)
         return SolidityFootprint(
             files=self._every_file if loads_artifacts else self._files(file),
@@ -169,9 +172,25 @@ class Footprints:
 
     def _effects(self, closure: Closure) -> Effect:
         effects = Effect.NONE
-        for found in {self._cheating(declaration).effects for declaration in closure.declarations}:
+        for found in {self._cheating(d).effects for d in closure.declarations - self._snapshotting}:
             effects |= found
+        for declaration in closure.declarations & self._snapshotting:
+            effects |= self._cheating(declaration).effects & ~Effect.MEASURES_GAS
+            if declaration.name.startswith("snap"):
+                effects |= Effect.SNAPSHOTS_GAS
+            elif declaration.name == "setCheckMode":
+                effects |= Effect.MEASURES_GAS
         return effects
+
+    def _of_forge_gas_snapshot(self) -> frozenset[Declaration]:
+        """The library that forge's snapshot cheatcodes replaced. Like them, it checks only when told to."""
+        return frozenset(
+            member
+            for contract in self._graph.outline.contracts.values()
+            if contract.name == "GasSnapshot"
+            and any("FORGE_SNAPSHOT_CHECK" in self._cheating(member).variables for member in contract.members)
+            for member in contract.members
+        )
 
     def _loads_artifacts(self, effects: Effect) -> bool:
         reads_them = Effect.READS_FILES in effects and self._settings.can_read_artifacts

@@ -37,7 +37,7 @@ class Layout:
         # forge reads these two from the command line and the environment, not from its settings.
         variables = dotenv(root / ".env") | os.environ
         check = arguments.gas_snapshot_check or variables.get("FORGE_SNAPSHOT_CHECK")
-        self.checks_gas_snapshots = check == "true" if check else config.gas_snapshot_check
+        self.checks_gas_snapshots = check.lower() == "true" if check else config.gas_snapshot_check
         self.reports_gas = arguments.gas_report or variables.get("FORGE_GAS_REPORT") == "true"
         self._permitted = permissions.in_the_copy(root, config.fs_permissions)
         outside = permissions.outside_the_copy(root, config.fs_permissions)

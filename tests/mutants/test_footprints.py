@@ -57,6 +57,12 @@ interface Handed { function unixTime() external returns (uint); }
 address constant HEVM = address(uint160(uint(keccak256("hevm cheat code"))));
 Hevm constant cheats = Hevm(HEVM);
 string constant NAME = "AMOUNT";
+contract GasSnapshot {
+    uint start;
+    bool check = cheats.envUint("FORGE_SNAPSHOT_CHECK") > 0;
+    function snapStart() internal { start = gasleft(); }
+    function setCheckMode() internal { check = true; }
+}
 struct Log { uint ffi; }
 """
 EFFECTS = {
@@ -108,16 +114,25 @@ BODIES = [*EFFECTS, *MEASURES, *NAMED, *GAS_LIMITED]
 def graph():
     tests = "\n".join(f"function test_{n}() public {{ {body} }}" for n, body in enumerate(BODIES))
     suite = f"{HELPERS}contract Suite {{ Renamed code = new Renamed(); uint stored;\n{tests} }}"
+    suite += """contract Snapping is GasSnapshot {
+        function test_records() public { snapStart(); }
+        function test_checks() public { setCheckMode(); snapStart(); }
+    }"""
     files = {"src/Code.sol": HEADER + CODE, "test/Suite.t.sol": HEADER + suite}
     return read_call_graph([(compilation(), list(files))], lambda name: Source(name, files[name]))
 
 
+def footprints_of(graph, **settings):
+    imports = {"test/Suite.t.sol": ["src/Code.sol"], "src/Code.sol": []}
+    settings = footprints.TestSettings(forks=False, **settings)
+    known = footprints.Footprints(graph, imports, ["src/Code.sol"], lambda name: "test" in name, settings)
+    return lambda suite, test: known.of("test/Suite.t.sol", suite, test, None, frozenset())
+
+
 @pytest.fixture(scope="module")
 def footprint(graph):
-    imports = {"test/Suite.t.sol": ["src/Code.sol"], "src/Code.sol": []}
-    settings = footprints.TestSettings(forks=False)
-    known = footprints.Footprints(graph, imports, ["src/Code.sol"], lambda name: "test" in name, settings)
-    return lambda body: known.of("test/Suite.t.sol", "Suite", f"test_{BODIES.index(body)}", None, frozenset())
+    of = footprints_of(graph)
+    return lambda body: of("Suite", f"test_{BODIES.index(body)}")
 
 
 def names(graph, places):
@@ -137,6 +152,12 @@ def test_the_name_of_a_variable_may_be_a_constant(footprint):
 @pytest.mark.parametrize("body", MEASURES)
 def test_measuring_gas_or_code_size(footprint, body):
     assert footprint(body).measures == MEASURES[body]
+
+
+def test_the_gas_snapshot_library_measures_only_when_it_checks(graph):
+    assert not footprints_of(graph)("Snapping", "test_records").measures
+    assert footprints_of(graph)("Snapping", "test_checks").measures
+    assert footprints_of(graph, checks_gas_snapshots=True)("Snapping", "test_records").measures
 
 
 @pytest.mark.parametrize("body", NAMED)
