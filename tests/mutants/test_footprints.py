@@ -57,7 +57,7 @@ interface Handed { function unixTime() external returns (uint); }
 address constant HEVM = address(uint160(uint(keccak256("hevm cheat code"))));
 Hevm constant cheats = Hevm(HEVM);
 string constant NAME = "AMOUNT";
-contract GasSnapshot {
+abstract contract GasSnapshot {
     uint start;
     bool check = cheats.envUint("FORGE_SNAPSHOT_CHECK") > 0;
     function snapStart() internal { start = gasleft(); }
