@@ -1,7 +1,28 @@
 // Gives the npm build of solc the two native commands that we and forge use: --version and --standard-json.
 const fs = require("fs");
 const path = require("path");
-const solc = require("solc");
+
+// Most of the compiler's functions never run, so check each only when it does.
+require("v8").setFlagsFromString("--wasm-lazy-validation");
+const solc = require("solc/wrapper")(require(unpackedCompiler()));
+
+// Later versions unpack 20 MB of WebAssembly on every start, which is much of a small compile. Do that once.
+function unpackedCompiler() {
+  const unpacked = path.join(__dirname, "soljson-unpacked.cjs");
+  if (fs.existsSync(unpacked)) return unpacked;
+  const packed = require.resolve("solc/soljson.js");
+  const [, unpacking, rest] = /^(var Module = Module \|\| {};.*?", \d+\);\n)(.*)/s.exec(fs.readFileSync(packed, "utf8")) ?? [];
+  if (!unpacking) return packed;
+  const loading = `var Module = { wasmBinary: require("fs").readFileSync(__dirname + "/soljson.wasm") };\n`;
+  writeWhole(path.join(__dirname, "soljson.wasm"), new Function(`${unpacking} return Module.wasmBinary;`)());
+  writeWhole(unpacked, loading + rest);
+  return unpacked;
+}
+
+function writeWhole(file, data) {
+  fs.writeFileSync(`${file}.${process.pid}`, data);
+  fs.renameSync(`${file}.${process.pid}`, file);
+}
 
 const words = process.argv.slice(2);
 const valuesOf = (flag) => words.filter((_, index) => words[index - 1] === flag);
