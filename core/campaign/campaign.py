@@ -25,6 +25,7 @@ from core.mutation.equivalence import Prover
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement
 from core.process import threads
+from core.solidity.observations import Observation
 
 
 class Strategy(StrEnum):
@@ -182,7 +183,8 @@ class Campaign:
                 reaches = reach.learn(self._runner, self._scheduler, self._baseline, self._placement)
             else:
                 reaches = reach.unlearned(self._runner, self._baseline)
-        selector = Selector(reaches, self._placement.probes, self._can_share)
+        reading_bits = self._runner.call_graph().observing(Observation.READS_ADDRESS_BITS)
+        selector = Selector(reaches, self._placement.probes, self._can_share, reading_bits)
         return SwitchJudge(self._runner, self._baseline, selector, self._placement.numbers)
 
     def _can_share(self, test: TestId) -> bool:

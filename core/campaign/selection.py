@@ -1,14 +1,15 @@
 """Chooses the tests for a mutant, and the order most likely to kill it cheaply."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 from core.campaign.protocol import TestId
 from core.campaign.reach import Reach, Trust
 from core.mutation.mutant import Mutant
+from core.solidity.outline import Place
 
 _WORTH_A_GLANCE = 3  # times the cost of a brief run
 _ODDS_AFTER_A_GLANCE = 0.1
@@ -44,12 +45,17 @@ def attempts(reaches: Iterable[Reach]) -> Iterator[Attempt]:
 
 class Selector:
     def __init__(
-        self, reaches: Sequence[Reach], probes: Mapping[Mutant, int], can_share: Callable[[TestId], bool]
+        self,
+        reaches: Sequence[Reach],
+        probes: Mapping[Mutant, int],
+        can_share: Callable[[TestId], bool],
+        reading_address_bits: Container[Place],
     ) -> None:
         """`can_share` tells whether a test can run in one process with other mutants' tests."""
         self.can_share = cache(can_share)
         self._reaches = reaches
         self._probes = probes
+        self._reading_address_bits = reading_address_bits
         self._plans: dict[Hashable, Plan] = {}
         self._kills: dict[Hashable, Counter[TestId]] = defaultdict(Counter)
 
@@ -58,6 +64,9 @@ class Selector:
         if key not in self._plans:
             runners = {reach.test for reach in self._reaches if self._runs(reach, mutant)}
             tests = [r for r in self._reaches if r.test in runners or self._may_notice(r, mutant)]
+            if mutant.declaration in self._reading_address_bits:
+                # Its outcome may turn on a CREATE2 address, which only the real code gives.
+                tests = [replace(r, trust=Trust.NONE) if r.footprint.hashes_code else r for r in tests]
             if mutant.only_logs:
                 tests = [r for r in tests if r.footprint.reads_logs or r.trust is not Trust.FULL]
             self._plans[key] = Plan(tests, sorted(runners))

@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from core.grouping import grouped
+from core.solidity.observations import Observation
 from core.solidity.outline import Contract, Declaration, NodeId, Outline, Place, read_outline
 from core.solidity.solc import OLDEST, Compilation
 from core.solidity.source import Source
@@ -104,6 +105,9 @@ class CallGraph:
         contracts = (contract for contract in self.outline.contracts.values() if contract.is_deployable)
         chosen = (c for c in contracts if any(member.kind == "immutable" for member in self.members(c)))
         return frozenset(d.place for contract in chosen for d in self._inlined(contract))
+
+    def observing(self, observation: Observation) -> frozenset[Place]:
+        return frozenset(d.place for d in self.outline.declarations.values() if observation in d.observes)
 
     def users_of(self, constant: Declaration) -> set[Declaration]:
         """The declarations that name a constant, or another that is made from it."""

@@ -22,6 +22,9 @@ class Observation(Flag):
     MEASURES_CODE = auto()  # uses a code size for more than telling whether there is code
     BOUNDS_CODE = auto()  # compares a code size with a constant
     HASHES_CODE = auto()  # gets a hash, or an address, that depends on every byte of some code
+    READS_ADDRESS_BITS = (
+        auto()
+    )  # takes an address for a number, and so may tell one such address from another
 
 
 def observation_at(node: Node, neighbours: Sequence[Node]) -> Observation:
@@ -31,6 +34,8 @@ def observation_at(node: Node, neighbours: Sequence[Node]) -> Observation:
     if _reads_code_size(node, neighbours):
         uses = (_use_of_size(use) for use in _uses(node, neighbours))
         return max(uses, key=lambda found: found.value, default=Observation.NONE)
+    if _reads_address_bits(node):
+        return Observation.READS_ADDRESS_BITS
     is_salted = node.kind == "FunctionCallOptions" and "salt" in node.raw["names"]
     is_whole_code = _is_code(node) and not (node.parent and node.parent.name == "length")
     is_hash = node.kind == "MemberAccess" and node.name == "codehash" and _is_builtin(node)
@@ -77,6 +82,17 @@ def _is_printed(user: Node) -> bool:
     callee = user["expression"]
     owner = callee["expression"].type if callee.kind == "MemberAccess" else ""
     return callee.name.startswith("log") and (user.is_call_of("event") or owner in _CONSOLES)
+
+
+def _reads_address_bits(node: Node) -> bool:
+    if node.kind == "BinaryOperation":
+        return node.operator in _ORDERINGS and node["leftExpression"].type == "address"
+    is_conversion = node.kind == "FunctionCall" and node.raw["kind"] == "typeConversion"
+    return (
+        is_conversion
+        and node.type.startswith(("uint", "bytes"))
+        and node.children("arguments")[0].type == "address"
+    )
 
 
 def _is_builtin(member: Node) -> bool:

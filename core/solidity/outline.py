@@ -22,6 +22,8 @@ _TRANSFER = ("t_function_send_", "t_function_transfer_")
 _EXTERNAL = ("t_function_external_", "t_function_declaration_")
 _SIGNATURE = re.compile(r"[\w$]+\([\w$,()\[\]]*\)")
 _CONTRACT_IN_TYPE = re.compile(r"t_contract\$_.*_\$(\d+)")
+_OPERATIONS = {"BinaryOperation", "FunctionCall", "FunctionCallOptions", "MemberAccess", "YulFunctionCall"}
+_ASSIGNED = ("declarations", "leftHandSide", "variables", "variableNames")
 _LAST_PRECOMPILE = 0x100
 
 
@@ -33,7 +35,7 @@ class Place(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What an expression is made of, leaving out whatever goes into a call."""
+    """What an expression is made of, through local addresses but not through calls."""
 
     literals: frozenset[str]
     variables: frozenset[NodeId]
@@ -44,6 +46,7 @@ class ExternalCall(NamedTuple):
     """A call of another contract's function by its name, or any other mention of its selector."""
 
     function: NodeId
+    is_called: bool = False
     first_argument: Origin | None = None  # only if that is a string
     is_result_used: bool = True
     is_gas_limited: bool = False
@@ -152,7 +155,7 @@ class _Reader:
             self._note_names(part, declaration)
             if part.kind in ("Literal", "YulLiteral"):
                 _note_literal(part, declaration)
-            elif part.kind in ("FunctionCall", "FunctionCallOptions", "MemberAccess", "YulFunctionCall"):
+            elif part.kind in _OPERATIONS:
                 declaration.observes |= observation_at(part, nodes)
                 self._note_call(part, declaration)
         return declaration
@@ -199,7 +202,9 @@ class _Reader:
             return ExternalCall(function)
         first = next(iter(call.children("arguments")), None)
         text = self._origin(first) if first and "string" in first.type else None
-        return ExternalCall(function, text, call.parent_kind != "ExpressionStatement", _limits_gas(callee))
+        return ExternalCall(
+            function, True, text, call.parent_kind != "ExpressionStatement", _limits_gas(callee)
+        )
 
     def _named_by(self, node: Node) -> Iterator[NodeId]:
         raw = node.raw
@@ -216,6 +221,12 @@ class _Reader:
 
     def _origin(self, expression: Node) -> Origin:
         nodes = list(expression.walk(into=_passes_its_value_on))
+        nodes += (
+            part
+            for node in list(nodes)
+            for value in _assigned_to(node)
+            for part in value.walk(into=_passes_its_value_on)
+        )
         literals = {str(node.raw.get("value")) for node in nodes if node.kind.endswith("Literal")}
         variables = {named for node in nodes for named in self._named_by(node)}
         if block := expression.kind.startswith("Yul") and expression.enclosing("InlineAssembly"):
@@ -224,6 +235,15 @@ class _Reader:
             variables |= {self._first_id + r["declaration"] for r in references if r["src"] in places}
         is_plain = expression.kind in ("Literal", "Identifier", "MemberAccess")
         return Origin(frozenset(literals), frozenset(variables), is_plain)
+
+
+def _assigned_to(name: Node) -> Iterator[Node]:
+    """The values that the function around a name gives to that variable."""
+    is_address = name.kind == "YulIdentifier" or (name.kind == "Identifier" and name.type == "address")
+    function = name.enclosing("FunctionDefinition", "ModifierDefinition") if is_address else None
+    for node in function.walk() if function else ():
+        if node.name == name.name and node.role in _ASSIGNED and node.parent:
+            yield from filter(None, map(node.parent.child, ("initialValue", "rightHandSide", "value")))
 
 
 def _passes_its_value_on(node: Node) -> bool:

@@ -65,9 +65,8 @@ class CheatcodeCalls:
         if any(self._is_the_address(call.target) for call in declaration.low_level_calls):
             names = {*spelt, *(self._names[found] for found in declaration.selectors & self._names.keys())}
             yield from map(effect_of, names)
-            if not (
-                names or any(self._is_of_an_interface(call.function) for call in declaration.external_calls)
-            ):
+            encoded = (call.function for call in declaration.external_calls if not call.is_called)
+            if not (names or any(map(self._is_of_an_interface, encoded))):
                 yield EVERY_EFFECT
 
     def _is_of_an_interface(self, function: int) -> bool:

@@ -28,6 +28,9 @@ class Build:
         self.cache: dict[str, Any] = json.loads(self.cache_file.read_bytes())
         self._name_of = partial(project.name_of, mirror=mirror)
         self.names = {unit: self._name_of(unit) for unit in self.cache["files"]}
+        layout = project.layout
+        sources = layout.path(layout.config.src)
+        self.in_src = [name for name in self.names.values() if layout.path(name).is_relative_to(sources)]
 
     def artifacts(self) -> Iterator[Artifact]:
         for unit, file in self.cache["files"].items():
@@ -69,8 +72,10 @@ class Build:
 
 
 def with_artifact(file: Mapping[str, Any], like: Artifact, name: str, path: str) -> dict[str, Any]:
-    """A file's entry in the cache, with one more artifact."""
-    listing = {like.version: {like.profile: like.entry | {"path": path}}}
+    """A file's entry in the cache, with an artifact added or replaced."""
+    versions = file["artifacts"].get(name, {})
+    profiles = versions.get(like.version, {}) | {like.profile: like.entry | {"path": path}}
+    listing = versions | {like.version: profiles}
     return {**file, "artifacts": file["artifacts"] | {name: listing}}
 
 

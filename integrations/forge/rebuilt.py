@@ -67,14 +67,22 @@ class RebuiltCopy:
         return Run(problem=problem, log=self._mirror.as_real(built.log))
 
     def _test(self, trial: Trial) -> Run:
+        if not any(self._plain.footprint(test).loads_artifacts for test in trial.tests):
+            return self._test_matching(trial)
+        build = Build(self._project, self._mirror)
+        build.write_cache(
+            scope.with_every_file(build, build.cache["files"], {test.file for test in trial.tests})
+        )
+        try:
+            return self._test_matching(trial)
+        finally:
+            build.write_cache(build.cache["files"])
+
+    def _test_matching(self, trial: Trial) -> Run:
         aliases = {test.whole_suite: test.suite for test in trial.tests}
-        suites, tests = list(aliases.values()), [test.name for test in trial.tests]
-        if any(self._plain.footprint(test).loads_artifacts for test in trial.tests):
-            build = Build(self._project, self._mirror)
-            build.write_cache(scope.with_every_file(build, build.cache["files"]))
-            suites, tests = [*suites, scope.SUITE], [*tests, scope.TEST]
-        words = [*self._edits.skips, "--match-contract", exactly(suites)]
-        if trial.tests[0].name and len(pattern := exactly(tests)) < _MAX_PATTERN:
+        words = [*self._edits.skips, "--match-contract", f"{exactly(aliases.values())}|{scope.SUITE_PATTERN}"]
+        pattern = exactly([scope.TEST, *(test.name for test in trial.tests)])
+        if trial.tests[0].name and len(pattern) < _MAX_PATTERN:
             words += ["--match-test", pattern]
         for stop in [["--fail-fast"], []] if trial.stop_early else [[]]:
             self._tester.failures.clear()

@@ -33,7 +33,7 @@ _TWINS = "understudy-twins"
 _ONLY_TWINS = {
     f"FOUNDRY_{name}": quoted(pattern)
     for name, pattern in {
-        "MATCH_CONTRACT": r"\.twin\d+$",
+        "MATCH_CONTRACT": rf"\.twin\d+$|{scope.SUITE_PATTERN}",
         "NO_MATCH_CONTRACT": "^$",
         "MATCH_TEST": ".",
         "NO_MATCH_TEST": "^$",
@@ -65,7 +65,10 @@ class SwitchedCopy:
         self._clean = mirror.clone(folder / "clean", private) if self._writable else None
         self._tester = Tester(plain, mirror)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
-        self._without_suites = _unlisted(self._build, list(plain.listed))
+        # `getCode("Pool.sol")` needs the file to have just one artifact, so the switch's own are left out.
+        ours = [name for name in self._build.suites if name not in plain.build.suites]
+        self._without_ours = _unlisted(self._build, ours)
+        self._without_suites = _unlisted(self._build, [*ours, *plain.listed])  # they are the largest
         self._template = lru_cache(maxsize=64)(self._read_template)
 
     def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
@@ -93,9 +96,12 @@ class SwitchedCopy:
         self, trials: Sequence[Trial], shared: bool, words: Sequence[str]
     ) -> tuple[Session, list[dict[TestId, Entry]], list[Run]]:
         first, tester = trials[0], self._tester
-        aliases = self._write_twins(trials, self._listed_for(first, shared))
+        # The twins are made from artifacts with the switch off, and the scope from those with it set.
+        aliases, files = self._write_twins(trials, self._without_suites if shared else self._without_ours)
         if not shared:
             self._markers.set_to(_position(first))
+            files = self._with_scope(first, files)
+        self._build.write_cache(files)
         if _is_watching(first):
             self._watched.mkdir()
         timeout = first.timeout and first.timeout + 5 * sum(trial.expected_seconds for trial in trials[1:])
@@ -121,14 +127,11 @@ class SwitchedCopy:
             entry, probes=entry.probes.union(watched), ran_out_of_gas=entry.ran_out_of_gas or is_short
         )
 
-    def _listed_for(self, trial: Trial, shared: bool) -> Mapping[str, Any]:
-        if shared:
-            return self._without_suites
-        files: Mapping[str, Any] = self._build.cache["files"]
-        loads = any(
-            self._plain.footprint(test).loads_artifacts for test in trial.tests if test in self._plain.facts
-        )
-        return scope.with_every_file(self._build, files) if loads else files
+    def _with_scope(self, trial: Trial, files: dict[str, Any]) -> dict[str, Any]:
+        tests = [test for test in trial.tests if test in self._plain.facts]  # which leaves out the canaries
+        if not any(self._plain.footprint(test).loads_artifacts for test in tests):
+            return files
+        return scope.with_every_file(self._build, files, {test.file for test in tests})
 
     def _take_watched(self) -> dict[int, list[int]]:
         """The probes of each position."""
@@ -146,8 +149,10 @@ class SwitchedCopy:
             file["contentHash"] = hashes[self._build.names[unit]]
         self._build.write_cache(self._build.cache["files"])
 
-    def _write_twins(self, trials: Sequence[Trial], listed: Mapping[str, Any]) -> list[dict[TestId, str]]:
-        """Returns, for each trial, the name that each of its suites runs under."""
+    def _write_twins(
+        self, trials: Sequence[Trial], listed: Mapping[str, Any]
+    ) -> tuple[list[dict[TestId, str]], dict[str, Any]]:
+        """Returns the name that each suite of each trial runs under, and the files for forge's cache."""
         folder = self._build.out / _TWINS
         shutil.rmtree(folder, ignore_errors=True)
         self._tester.failures.clear()
@@ -172,8 +177,7 @@ class SwitchedCopy:
                     files[artifact.unit], artifact, alias, f"{_TWINS}/{alias}.json"
                 )
             self._tester.failures.lay_out(names, trial.counterexample)
-        self._build.write_cache(files)
-        return aliases
+        return aliases, files
 
     def _read_template(self, suite: TestId) -> tuple[list[tuple[str | None, Any]], bytes]:
         """A suite's ABI, with the signature of each test, and the JSON members that hold its code."""
@@ -212,7 +216,7 @@ def _slim(file: Path) -> None:
 
 
 def _unlisted(build: Build, suites: Sequence[TestId]) -> dict[str, Any]:
-    """The cache's files without these suites, which are the largest artifacts."""
+    """The cache's files without the artifacts of these contracts."""
     files = copy.deepcopy(build.cache["files"])
     for artifact in (build.suites[suite] for suite in suites if suite in build.suites):
         files[artifact.unit]["artifacts"].pop(artifact.contract, None)

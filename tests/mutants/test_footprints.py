@@ -75,6 +75,8 @@ EFFECTS = {
     'HEVM.call(abi.encodeWithSignature("ffi(string[])"));': Effect.RUNS_PROGRAMS,
     "HEVM.call(abi.encodeCall(Hevm.deal, (address(1), 1)));": Effect.NONE,
     "HEVM.call(msg.data);": EVERY_EFFECT,
+    "address a = HEVM; cheats.deal(a, 1); a.call(msg.data);": EVERY_EFFECT,
+    "address a = HEVM; assembly { pop(call(gas(), a, 0, 0, 4, 0, 0)) }": EVERY_EFFECT,
     "cheats.envUint(NAME);": Effect.READS_VARIABLE,
     'cheats.envUint(string.concat(NAME, "S"));': Effect.READS_ENVIRONMENT,
 }

@@ -144,6 +144,28 @@ def test_tests_that_look_at_gas_or_code_size(tmp_path):
     assert [list(found[name].values()) for name in members] == [["Killed"], ["Killed"]]
 
 
+def test_a_mutant_that_turns_on_the_bits_of_a_create2_address_is_rebuilt(tmp_path):
+    source = "contract Hook { constructor() { require(uint160(address(this)) & 1 == 0); } }"
+    tests = """function test() public {
+        uint salt;
+        bytes32 code = keccak256(type(Hook).creationCode);
+        while (uint(keccak256(abi.encodePacked(hex"ff", this, salt, code))) % 2 != 0) salt++;
+        new Hook{salt: bytes32(salt)}();
+    }"""
+    outcome = mutate(project(tmp_path, source, tests), "--mutations", "require", "-n", 2)
+    assert outcome.rebuilt == set(outcome.statuses)
+
+
+def test_artifacts_are_found_by_their_files_name_alone(tmp_path):
+    tests = """function test() public {
+        require(Adder(vm.deployCode("Code.sol")).add(2, 2) == Adder(vm.deployCode("Mock.sol")).add(2, 2));
+    }"""
+    folder = project(tmp_path, ADDER, tests, "fs_permissions = []")
+    outcome = mutate(write(folder, {"test/Mock.sol": ADDER.replace("Adder", "Mock")}), *BINARY, "--verify", 1)
+    assert [text for text, status in outcome.statuses.items() if status != "Killed"] == ["a * b", "a ** b"]
+    assert not outcome.rebuilt
+
+
 def test_calls_that_take_all_the_gas(tmp_path):
     members = {
         "Collision": (
