@@ -109,6 +109,13 @@ class Node:
         return Fraction(int(found[2]), int(found[3])) * (-1 if found[1] else 1) if found else None
 
     @property
+    def number(self) -> Fraction | int | None:
+        """Like `constant`, but also for a number in assembly."""
+        if self.kind == "YulLiteral" and self.raw["kind"] == "number":
+            return int(self.raw["value"], 16 if "x" in self.raw["value"] else 10)
+        return self.constant
+
+    @property
     def bare(self) -> "Node":
         """This expression without the parentheses around it."""
         node = self

@@ -18,13 +18,11 @@ _CODE_OF_A_TYPE = ("creationCode", "runtimeCode")
 class Observation(Flag):
     NONE = 0
     MEASURES_GAS = auto()  # keeps a reading, so it can work out what something cost
-    CHECKS_GAS = auto()  # only compares what is left with a bound, or passes it on
+    CHECKS_GAS = auto()  # only compares what is left with a bound
     MEASURES_CODE = auto()  # uses a code size for more than telling whether there is code
     BOUNDS_CODE = auto()  # compares a code size with a constant
     HASHES_CODE = auto()  # gets a hash, or an address, that depends on every byte of some code
-    READS_ADDRESS_BITS = (
-        auto()
-    )  # takes an address for a number, and so may tell one such address from another
+    READS_ADDRESS_BITS = auto()  # takes an address for a number, so what it does may depend on that hash
 
 
 def observation_at(node: Node, neighbours: Sequence[Node]) -> Observation:
@@ -107,13 +105,10 @@ def _reads_code_size(node: Node, neighbours: Sequence[Node]) -> bool:
     if node.kind != "MemberAccess" or node.name != "length" or node["expression"].type != "bytes":
         return node.opcode == "extcodesize"
     value = node["expression"].bare
-    for other in neighbours:
-        is_declaration = other.role == "declarations" and other.raw["id"] == value.raw.get(
-            "referencedDeclaration"
-        )
-        if is_declaration and other.parent and (start := other.parent.child("initialValue")):
-            value = start.bare
-            break
+    named = value.raw.get("referencedDeclaration")
+    local = next((n for n in neighbours if n.role == "declarations" and n.raw["id"] == named), None)
+    if local and local.parent and (start := local.parent.child("initialValue")):
+        value = start.bare
     # Tests also get code from cheatcodes.
     callee = value["expression"].name if value.kind == "FunctionCall" else ""
     return _is_code(value) or callee in ("getCode", "getDeployedCode")
@@ -148,7 +143,7 @@ def _use_of_size(size: Node) -> Observation:
         return Observation.NONE
     operands = [*user.children("arguments"), user.child("leftExpression"), user.child("rightExpression")]
     others = [operand for operand in operands if operand and operand.span != size.span]
-    if any(_number(other) == 0 for other in others):
+    if any(other.number == 0 for other in others):
         return Observation.NONE
     is_bound = _operation(user) in _ORDERINGS and any(map(_is_constant, others))
     return Observation.MEASURES_CODE | (Observation.BOUNDS_CODE if is_bound else Observation.NONE)
@@ -158,10 +153,5 @@ def _operation(node: Node) -> str:
     return node.opcode or node.operator
 
 
-def _number(node: Node) -> object:
-    is_yul_number = node.kind == "YulLiteral" and node.raw["kind"] == "number"
-    return int(node.raw["value"], 16 if "x" in node.raw["value"] else 10) if is_yul_number else node.constant
-
-
 def _is_constant(node: Node) -> bool:
-    return _number(node) is not None or bool(node.raw.get("isPure"))
+    return node.number is not None or bool(node.raw.get("isPure"))

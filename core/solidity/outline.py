@@ -176,9 +176,8 @@ class _Reader:
             declaration.creates.update(self._contract_in(node["expression"]))
         elif node.opcode in YUL_CALLS:
             gas, target, *_, size, _, _ = node.children("arguments")
-            if not _is_precompile(target):
-                has_data = size.raw.get("value") not in ("0", "0x0", "0x00")
-                call = LowLevelCall(self._origin(target), has_data, not is_most_of_the_gas(gas))
+            if target.number is None or target.number > _LAST_PRECOMPILE:
+                call = LowLevelCall(self._origin(target), size.number != 0, not is_most_of_the_gas(gas))
                 declaration.low_level_calls.append(call)
         elif node.kind == "FunctionCall" and node.raw["kind"] == "typeConversion":
             (argument,) = node.children("arguments")
@@ -233,7 +232,8 @@ class _Reader:
             places = {node.raw["src"] for node in nodes}
             references = block.raw["externalReferences"]
             variables |= {self._first_id + r["declaration"] for r in references if r["src"] in places}
-        is_plain = expression.kind in ("Literal", "Identifier", "MemberAccess")
+        owner = expression["expression"].type if expression.kind == "MemberAccess" else ""
+        is_plain = expression.kind in ("Literal", "Identifier") or owner.startswith(("type(", "module "))
         return Origin(frozenset(literals), frozenset(variables), is_plain)
 
 
@@ -277,8 +277,3 @@ def _limits_gas(callee: Node) -> bool:
         return callee.kind == "FunctionCall" and ".gas(" in callee.text
     options = dict(zip(callee.raw["names"], callee.children("options"), strict=True))
     return "gas" in options and not is_most_of_the_gas(options["gas"])
-
-
-def _is_precompile(target: Node) -> bool:
-    text = target.raw.get("value", "") if target.raw.get("kind") == "number" else ""
-    return bool(text) and int(text, 16 if "x" in text else 10) <= _LAST_PRECOMPILE

@@ -64,6 +64,8 @@ abstract contract GasSnapshot {
     function setCheckMode() internal { check = true; }
 }
 struct Log { uint ffi; }
+struct Case { string name; }
+library Names { string constant AMOUNT = NAME; }
 """
 EFFECTS = {
     "cheats.deal(address(1), 1);": Effect.NONE,
@@ -77,6 +79,8 @@ EFFECTS = {
     "HEVM.call(msg.data);": EVERY_EFFECT,
     "address a = HEVM; cheats.deal(a, 1); a.call(msg.data);": EVERY_EFFECT,
     "address a = HEVM; assembly { pop(call(gas(), a, 0, 0, 4, 0, 0)) }": EVERY_EFFECT,
+    "Case[1] memory cases; cheats.envUint(cases[0].name);": Effect.READS_ENVIRONMENT,
+    "cheats.envUint(Names.AMOUNT);": Effect.READS_VARIABLE,
     "cheats.envUint(NAME);": Effect.READS_VARIABLE,
     'cheats.envUint(string.concat(NAME, "S"));': Effect.READS_ENVIRONMENT,
 }
@@ -148,7 +152,8 @@ def test_cheatcodes(footprint, body):
 
 
 def test_the_name_of_a_variable_may_be_a_constant(footprint):
-    assert footprint("cheats.envUint(NAME);").variables == {"AMOUNT"}
+    for name in "NAME", "Names.AMOUNT":
+        assert footprint(f"cheats.envUint({name});").variables == {"AMOUNT"}
 
 
 @pytest.mark.parametrize("body", MEASURES)
