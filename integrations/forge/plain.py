@@ -36,6 +36,7 @@ class PlainBuild:
         }
         self.suite_files = {suite.file for suite in self.listed}
         self.facts: dict[TestId, Entry] = {}
+        self.pass_despite_outages: set[TestId] = set()  # with no mutant on
         self.gas_snapshots = (
             GasSnapshots(mirror.at(layout.snapshots)) if layout.checks_gas_snapshots else None
         )

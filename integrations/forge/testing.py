@@ -64,7 +64,9 @@ class Tester:
             )
         names = {unit: project.name_of(unit, self._mirror) for unit in {entry.unit for entry in entries}}
         by_suite = grouped(entries, lambda entry: (names[entry.unit], entry.suite))
-        return Session(by_suite, outage="\n".join(_NODE_FAILED.findall(done.stderr)[:5]))
+        # Older versions log to standard output, above the results.
+        logged = done.stderr + "\n" + done.stdout.rstrip().rpartition("\n")[0]
+        return Session(by_suite, outage="\n".join(_NODE_FAILED.findall(logged)[:5]))
 
     def entries_for(
         self, session: Session, trial: Trial, aliases: Mapping[TestId, str]
@@ -92,6 +94,8 @@ class Tester:
     def conclude(self, session: Session, trial: Trial, entries: Mapping[TestId, Entry]) -> Run:
         if session.problem:
             return Run(problem=session.problem, log=session.log)
+        if trial.program is None and session.outage and not _any_failed(entries.values()):
+            self._plain.pass_despite_outages.update(entries)
         if outage := self._outage(session, entries):
             return Run(problem=Problem.TOOLING, log=outage)
         if self.is_cut_short(session, trial, entries):
@@ -112,7 +116,10 @@ class Tester:
     def _outage(self, session: Session, entries: Mapping[TestId, Entry]) -> str:
         """A failure's reason is the project's own text, unless the test can use a node."""
         for test, entry in entries.items():
-            if entry.outcome is Outcome.FAILED and (session.outage or self._failed_to_fork(test, entry)):
+            has_failed = entry.outcome is Outcome.FAILED
+            # A test that goes on after a failed request has not seen what the real node would have said.
+            is_spoilt = session.outage and (has_failed or test not in self._plain.pass_despite_outages)
+            if is_spoilt or (has_failed and self._failed_to_fork(test, entry)):
                 return f"{test}: {entry.reason}\n{session.outage}".strip()
         return ""
 
