@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from pathlib import Path
@@ -42,6 +43,7 @@ class Redactor:
         self._texts: set[str] = set()
         self._digits: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
+        self._adding = threading.Lock()
         files = (
             file for file in root.glob(".env*") if file.suffix not in (".example", ".sample", ".template")
         )
@@ -51,10 +53,15 @@ class Redactor:
         )
 
     def add(self, secrets: Iterable[str]) -> None:
-        for secret in (part for whole in secrets for part in (whole, *_PART.findall(whole))):
-            if len(secret) >= _SHORTEST_SECRET:
-                self._texts.update((secret, json.dumps(secret, ensure_ascii=False)[1:-1]))
-                self._digits.update(run for digits in _as_digits(secret) for run in _runs(digits))
+        parts = (part for whole in secrets for part in (whole, *_PART.findall(whole)))
+        if new := {part for part in parts if len(part) >= _SHORTEST_SECRET} - self._texts:
+            with self._adding:
+                self._add(new)
+
+    def _add(self, secrets: set[str]) -> None:
+        # The sets are replaced, not updated, because other threads may be reading them.
+        self._digits = self._digits | {r for s in secrets for digits in _as_digits(s) for r in _runs(digits)}
+        self._texts = self._texts | secrets | {json.dumps(s, ensure_ascii=False)[1:-1] for s in secrets}
         longest_first = sorted(self._texts, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)), re.I) if self._texts else None
 

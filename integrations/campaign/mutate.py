@@ -49,9 +49,8 @@ class Mutation:
         try:
             with scratch_folder() as scratch:
                 project = load_tool(self._tool).open_project(
-                    self._root, self._chooser.paths, self._settings, scratch
+                    self._root, self._chooser.paths, self._settings, scratch, self._redact
                 )
-                self._redact.add(project.secrets)
                 display.compilers(project.compilers)
                 if only_list:
                     display.listing(list(self._chooser.choose(project.targets)))

@@ -102,13 +102,12 @@ def _prepared(job: Job, jobs: int, store: Store, scratch: Path) -> Campaign:
     root, settings = shipped.at(job.root), job.settings.model_copy(update={"jobs": jobs})
     paths = [root / path for path in {mutant.source.path for mutant in job.mutants}]
     (scratch / "work").mkdir()
-    project = load_tool(job.tool).open_project(root, paths, settings, scratch / "work")
+    redact = Redactor(root)
+    project = load_tool(job.tool).open_project(root, paths, settings, scratch / "work", redact)
     if (theirs := project.versions[job.tool]) != job.versions[job.tool]:
         raise UnderstudyError(
             f"a worker has {job.tool} {theirs}, not {job.versions[job.tool]}", "Install the same one."
         )
-    redact = Redactor(root)
-    redact.add(project.secrets)
     options = Options(project.strategy(settings), jobs, settings.timeout, settings.matrix, redact=redact)
     campaign = Campaign(project.runner, store, options, console)
     campaign.prepare(lambda: dict.fromkeys(job.mutants, Verdict(Status.PENDING)))

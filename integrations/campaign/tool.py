@@ -12,6 +12,7 @@ from core.campaign.protocol import Runner
 from core.campaign.workspace import Mirror
 from core.mutation.equivalence import Users
 from core.mutation.generation import Target
+from core.report.redaction import Redactor
 from core.solidity.solc import Solc
 from integrations.campaign.settings import Settings
 
@@ -26,7 +27,6 @@ class OpenProject:
     snapshot: Mirror
     contents: Contents
     setup: str = ""  # a hash of any settings from outside the snapshot
-    secrets: Sequence[str] = ()  # beyond those in .env
     can_switch: bool = True  # if not, every mutant is rebuilt
     is_built: Callable[[str], bool] = lambda name: (
         False
@@ -40,9 +40,12 @@ class Tool(Protocol):
     def find_root(self, given: Path | None, test_arguments: Sequence[str]) -> Path: ...
 
     def open_project(
-        self, root: Path, paths: Sequence[Path], settings: Settings, scratch: Path
+        self, root: Path, paths: Sequence[Path], settings: Settings, scratch: Path, redact: Redactor
     ) -> OpenProject:
-        """Take a snapshot into `scratch`. With no `paths`, the targets are the project's own sources."""
+        """Take a snapshot into `scratch`. With no `paths`, the targets are the project's own sources.
+
+        Each secret that the tool comes across, now or in a run, is added to `redact`.
+        """
 
 
 def load_tool(name: str) -> Tool:

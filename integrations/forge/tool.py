@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from core.report.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config
@@ -14,10 +15,13 @@ from integrations.forge.snapshot import Layout
 find_root = config.find_root
 
 
-def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Path) -> OpenProject:
+def open_project(
+    root: Path, paths: Sequence[Path], ours: Settings, scratch: Path, redact: Redactor
+) -> OpenProject:
     forge = config.find_forge()
     arguments = sort_arguments(forge, ours.test_args)
     settings = config.read_config(forge, root, arguments)
+    redact.add(settings.secrets)
     project = ForgeProject(forge, Layout(root, settings, arguments), arguments, scratch, paths)
     runner = ForgeRunner(project)
     return OpenProject(
@@ -29,6 +33,5 @@ def open_project(root: Path, paths: Sequence[Path], ours: Settings, scratch: Pat
         snapshot=project.snapshot,
         contents=project.contents,
         setup=settings.digest,
-        secrets=settings.secrets,
         is_built=project.is_built,
     )

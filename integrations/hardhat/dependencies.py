@@ -1,6 +1,7 @@
 """What each test depends on. A Solidity test's source tells that, and a JavaScript test's first run."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +12,7 @@ from core.solidity.outline import Place
 from integrations.campaign.cheatcodes import Effect
 from integrations.campaign.footprints import Footprints, SolidityFootprint, TestSettings
 from integrations.campaign.sources import is_test_path
+from integrations.hardhat import javascript
 from integrations.hardhat.artifacts import Artifact
 from integrations.hardhat.project import HardhatProject
 from integrations.hardhat.units import Units
@@ -34,6 +36,7 @@ class Dependencies:
         self._graph = graph
         self._test_files = {*project.suite_files, *(name for names in units.files.values() for name in names)}
         self._usage = {unit: Usage.observed(answer) for unit, answer in units.answers.items()}
+        self._units = units
         self._deployed = {
             unit: frozenset((a.source, a.name) for a in artifacts if a.ending in answer["sentCode"])
             for unit, answer in units.answers.items()
@@ -84,7 +87,8 @@ class Dependencies:
             named=any_contract.named,
             callable=any_contract.callable,
             has_fixtures=False,
-            is_sample=uses_outside or usage.is_random,
+            is_sample=uses_outside or self._units.is_random(unit),
+            measures=deployed.measures or any(map(javascript.measures_artifact, self._texts(unit))),
             uses_network=uses_network,
             uses_outside=uses_outside,
             reads_surroundings=True,
@@ -92,7 +96,15 @@ class Dependencies:
 
     def _usage_of_unit(self, unit: TestId) -> Usage:
         sources = imported_by(self._project.imports, (source for source, _ in self._deployed[unit]))
-        return self._usage[unit] | Usage(files=sources, uses_network=self._project.forks)
+        named = frozenset[str]().union(*map(javascript.variables_named, self._texts(unit)))
+        return self._usage[unit] | Usage(named, sources, uses_network=self._project.forks)
+
+    def _texts(self, unit: TestId) -> Iterator[str]:
+        """Of the project's own modules that it loads, apart from generated ones."""
+        answer, project = self._units.answers[unit], self._project
+        for name in {os.path.relpath(file, answer["root"]) for file in answer["used"]["modules"]}:
+            if name in project.contents.files:
+                yield project.plain.at(project.root / name).read_text(errors="replace")
 
     def _usage_of_solidity(self, test: TestId) -> Usage:
         footprint = self._of_solidity(test)

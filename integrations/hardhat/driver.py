@@ -10,6 +10,7 @@ from core.campaign.protocol import Problem
 from core.campaign.workspace import Mirror
 from core.mutation import switch
 from core.process import Service
+from core.report.redaction import Redactor
 
 _SCRIPT = Path(__file__).with_name("node") / "main.cjs"
 
@@ -23,8 +24,10 @@ class DriverError(Exception):
 
 
 class Driver:
-    def __init__(self, mirror: Mirror, root: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, mirror: Mirror, root: Path, options: Mapping[str, Any], redact: Redactor) -> None:
+        """`redact` is given each secret that the run fetches from a keystore."""
         self._mirror = mirror
+        self._redact = redact
         shared = {"marker": switch.MARKER, "probeBase": str(switch.PROBE_BASE), "top": str(mirror.top)}
         env = os.environ | {
             "PWD": str(mirror.at(root)),
@@ -37,6 +40,7 @@ class Driver:
     def ask(self, action: str, timeout: float | None = None, **details: object) -> Answer:
         reply = self._service.ask(json.dumps({"action": action, **details}), timeout)
         answer = json.loads(reply.line) if reply.line else {"error": "Node ended without an answer"}
+        self._redact.add(answer.pop("secrets", ()))
         if reply.timed_out:
             raise DriverError(Problem.TIMEOUT if action == "test" else Problem.TOOLING, f"{action} timed out")
         if "error" in answer:

@@ -29,7 +29,8 @@ _CODE_SIZE_LIMIT = 24_576
 
 
 class HardhatProject:
-    def __init__(self, root: Path, options: Mapping[str, Any], scratch: Path) -> None:
+    def __init__(self, root: Path, options: Mapping[str, Any], scratch: Path, redact: Redactor) -> None:
+        self._redact = redact
         self.root = root
         self.scratch = scratch
         self._options = dict(options)
@@ -44,7 +45,7 @@ class HardhatProject:
             except DriverError as error:
                 # It may quote the config, whose secrets are not known yet.
                 raise UnderstudyError(
-                    f"Hardhat cannot load its config:\n{Redactor(root).config(str(error))}",
+                    f"Hardhat cannot load its config:\n{redact.config(str(error))}",
                     "Run `npx hardhat` to check.",
                 ) from None
         self.sources = [self._real(folder) for folder in described["sources"]]
@@ -64,6 +65,7 @@ class HardhatProject:
             for keys, path in described["strings"]
         )
         self.secrets = secrets_among(described["strings"])
+        redact.add(self.secrets)
         self.usage = Usage()  # of the config and the build
         versions = sorted(filter(None, map(parse_version, set(described["versions"]))))
         self.compilers = [install.obtain(version) for version in versions]
@@ -76,7 +78,8 @@ class HardhatProject:
 
     def start(self, mirror: Mirror, *, switched: bool = False, observes: bool = False) -> Driver:
         """A driver that `observes` reports what the config and the tests use."""
-        return Driver(mirror, self.root, self._options | {"switched": switched, "observes": observes})
+        options = self._options | {"switched": switched, "observes": observes}
+        return Driver(mirror, self.root, options, self._redact)
 
     def name_of(self, unit: str) -> str:
         """A file's name, from solc's name for it."""
@@ -118,10 +121,8 @@ class HardhatProject:
             try:
                 answer = driver.ask("build", exportTo=str(self.scratch / "inputs"))
             except DriverError as error:
-                redact = Redactor(self.root)
-                redact.add(self.secrets)
                 raise BaselineError(
-                    f"the unmutated project does not build:\n{redact(str(error))}",
+                    f"the unmutated project does not build:\n{error}",
                     "Run `npx hardhat compile` to check.",
                 ) from None
         built, used = answer["compilations"], Usage.observed({**answer, "root": self.plain.at(self.root)})

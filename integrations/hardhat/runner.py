@@ -104,7 +104,8 @@ class HardhatRunner:
         is_mutant = isinstance(trial.program, int) and switch.FIRST_NUMBER <= trial.program < switch.OFF
         answers = self.units.answers
         can_be_warm = all(test in answers and answers[test]["canBeReused"] for test in trial.tests)
-        can_share = is_mutant and can_be_warm and trial.stop_early
+        is_random = any(map(self.units.is_random, trial.tests))
+        can_share = is_mutant and can_be_warm and trial.stop_early and not is_random
         return (frozenset(trial.tests), trial.traced) if can_share else None
 
     def users_of(self, path: str) -> Users:

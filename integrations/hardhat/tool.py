@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.campaign.contents import digest
+from core.report.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.hardhat import installation
@@ -14,11 +15,15 @@ from integrations.hardhat.runner import HardhatRunner
 find_root = installation.find_root
 
 
-def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch: Path) -> OpenProject:
+def open_project(
+    root: Path, paths: Sequence[Path], settings: Settings, scratch: Path, redact: Redactor
+) -> OpenProject:
     hardhat = installation.hardhat_version(root)
     major = min(int(hardhat.split(".")[0]), 3)
     node = installation.node_version(major)
-    project = HardhatProject(root, driver_options(root, settings.test_args) | {"major": major}, scratch)
+    project = HardhatProject(
+        root, driver_options(root, settings.test_args) | {"major": major}, scratch, redact
+    )
     targets = project.targets(paths)
     runner = HardhatRunner(project, {target.source.path for target in targets}, settings.jobs)
     return OpenProject(
@@ -29,7 +34,6 @@ def open_project(root: Path, paths: Sequence[Path], settings: Settings, scratch:
         contents=project.contents,
         compilers=project.compilers,
         setup=digest(project.secrets),  # `hardhat vars` keeps its values outside the project
-        secrets=project.secrets,
         can_switch=not project.uses_external_node,
         versions={"hardhat": hardhat, "node": node, "solc": ", ".join(map(str, project.compilers))},
     )

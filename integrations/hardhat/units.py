@@ -29,6 +29,9 @@ class Units:
                 chosen.setdefault(unit.suite, []).extend(files)
         return chosen
 
+    def is_random(self, test: TestId) -> bool:
+        return test in self.answers and bool(self.answers[test]["seed"])
+
     def conclude(self, tests: Sequence[TestId], answer: Answer, *, is_switched: bool) -> Run:
         failure = answer["failure"]
         # Unless a test expects a server to fail, and passes all the same.
@@ -42,6 +45,7 @@ class Units:
             reason=_first_lines(failure["message"]) if failure else "",
             # The switched build is slower too, so a rebuild settles a timeout as well.
             short_of_gas=is_switched and (answer["shortOfGas"] or bool(failure and failure["timedOut"])),
+            counterexample=answer["seed"] if failure else "",
             probes=frozenset(answer["probes"]),
             failed_test=failure["title"] if failure else "",
             failed_to_deploy=answer["failedToDeploy"],

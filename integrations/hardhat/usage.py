@@ -13,7 +13,6 @@ class Usage:
     files: frozenset[str] = frozenset()  # by their names from the root
     reads_every_variable: bool = False
     reads_outside: bool = False  # something that is not in the snapshot
-    is_random: bool = False
     runs_programs: bool = False
     uses_network: bool = False
 
@@ -25,7 +24,6 @@ class Usage:
             frozenset(os.path.relpath(file, answer["root"]) for file in used["files"]),
             used["readsEveryVariable"],
             used["readsOutside"],
-            used["isRandom"],
             used["runsPrograms"],
             used["usesNetwork"],
         )

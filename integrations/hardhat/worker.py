@@ -41,7 +41,7 @@ class HardhatWorker:
                 return [self._conclude(trial, answer) for answer in answers]
             if trial.tests and trial.tests[0].suite == switch.CANARY_SUITE and isinstance(trial.program, int):
                 return [self._switched().canaries(trial, trial.program)]
-            parts = (replace(trial, tests=tests) for tests in _groups(trial))
+            parts = (replace(trial, tests=tests) for tests in _groups(trial, self._shared.units))
             runs = [self._conclude(part, self._answer(part)) for part in parts]
         except DriverError as error:
             return [Run(problem=error.problem, log=str(error))] * len(trials)
@@ -52,7 +52,9 @@ class HardhatWorker:
         request = self._request(trial)
         if not isinstance(trial.program, int):
             # The baseline asks for each unit alone, which is a run that was made to find the units.
-            is_baseline = trial.program is None and not (trial.stop_early or trial.reseed)
+            is_baseline = trial.program is None and not (
+                trial.stop_early or trial.reseed or trial.counterexample
+            )
             if is_baseline and request.files:
                 return self._shared.units.answers[trial.tests[0]]
             return self._shared.rebuilt(trial.program, request)
@@ -89,9 +91,11 @@ class HardhatWorker:
         return second if second.problem else Run({**first.results, **second.results})
 
 
-def _groups(trial: Trial) -> list[Sequence[TestId]]:
-    """The driver stops at a failure, so units whose results are all wanted run one by one."""
-    if trial.stop_early or not trial.tests:
-        return [trial.tests]
-    solidity = [test for test in trial.tests if is_solidity(test)]
-    return [tests for tests in (solidity, *([t] for t in trial.tests if not is_solidity(t))) if tests]
+def _groups(trial: Trial, units: Units) -> list[Sequence[TestId]]:
+    """The driver stops at a failure, so units whose results are all wanted run one by one.
+
+    So do those with random inputs, since a replay must draw the same numbers.
+    """
+    alone = [t for t in trial.tests if not is_solidity(t) and (units.is_random(t) or not trial.stop_early)]
+    together = [test for test in trial.tests if test not in alone]
+    return [tests for tests in (together, *([test] for test in alone)) if tests] or [[]]

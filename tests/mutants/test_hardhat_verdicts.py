@@ -8,11 +8,15 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from core import process
 from core.campaign.pins import init_code_hash
 from core.campaign.protocol import Problem, Trial
+from core.report.redaction import Redactor
 from core.solidity.keccak import keccak256
 from core.solidity.source import Source
+from integrations.hardhat import javascript
 from integrations.hardhat.arguments import driver_options
 from integrations.hardhat.project import HardhatProject
 from integrations.hardhat.runner import HardhatRunner
@@ -115,7 +119,7 @@ def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
 def test_bounds_on_gas_and_code_size_are_judged_on_rebuilds(tmp_path):
     # Twin is what each mutant becomes. Only on the switched build would a mutant still be above it.
     template = "contract %s { function set() public { uint n; %s; } }"
-    names = "Gas", "Estimate", "Size"
+    names = "Gas", "Estimate", "Size", "Init"
     source = "".join(template % (name, f"n = msg.data.length * 3 + {i}") for i, name in enumerate(names, 1))
     helper = """const measures = {
             Gas: async (code) => (await (await code.set()).wait()).gasUsed,
@@ -126,11 +130,42 @@ def test_bounds_on_gas_and_code_size_are_judged_on_rebuilds(tmp_path):
             const measure = async (contract) => measures[name](await ethers.deployContract(contract));
             require("assert")(await measure(name) > await measure("Twin"));
         });"""
-    project(tmp_path, {name: f'require("../helper.js")("{name}");' for name in names}, source)
+    tests = {name: f'require("../helper.js")("{name}");' for name in names}
+    tests["Init"] = """it("is above its twin", async () => {
+        const size = async (name) => (await ethers.getContractFactory(name)).bytecode.length;
+        assert(await size("Init") > await size("Twin"));
+    });"""
+    project(tmp_path, tests, source)
     write(tmp_path, {"helper.js": helper, "contracts/Twin.sol": template % ("Twin", "assert(true)")})
     outcome = hardhat(tmp_path, "contracts/Code.sol", *DELETIONS)
     killers = [mutant.get("killedBy") for mutant in by_statement(outcome).values()]
     assert killers == [[f"test/{name}.js:mocha:is above its twin"] for name in names]
+
+
+@pytest.mark.parametrize(
+    ("text", "measures"),
+    [
+        ("expect(artifact.bytecode.length).gt(9);", True),
+        ("const code = Pool.deployedBytecode;\nassert((code.length - 2) / 2 > 9);", True),
+        ("const { bytecode: code } = pool;\nassert(ethers.dataLength(code) > 9);", True),
+        ("await factory.deploy(artifact.bytecode, owners.length);", False),
+        ("const pool = await deploy(Pool.bytecode);\nassert((await pool.owners()).length);", False),
+    ],
+)
+def test_a_bound_on_an_artifact_is_found_in_the_text(text, measures):
+    assert javascript.measures_artifact(text) is measures
+
+
+def test_a_random_input_that_fails_anyway_kills_nothing(tmp_path):
+    # The first test is unlucky whenever its mutant is on, and then with those numbers for ever.
+    unlucky = f"""const [fs, file] = [require("fs"), "{tmp_path}/unlucky"];
+        const drawn = [Math.random(), ethers.Wallet.createRandom().address, crypto.randomUUID()].join();
+        if (!value) fs.appendFileSync(file, drawn);
+        assert(!fs.existsSync(file) || !fs.readFileSync(file, "utf8").includes(drawn));"""
+    tests = {"a": setting("Unlucky", unlucky), "b": setting("Sound", "assert(value, `${Math.random()}`);")}
+    outcome = hardhat(project(tmp_path / "project", tests, setter("Unlucky") + setter("Sound")), *DELETIONS)
+    assert statuses(outcome)["isUnlucky = true"] != "Killed" == statuses(outcome)["isSound = true"]
+    assert outcome.report["config"]["flakyTests"] == ["test/a.js:mocha:*"]
 
 
 def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
@@ -140,13 +175,14 @@ def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
         "b": setting("Helped", 'require(`./${"c"}.js`)(value);'),
         "c": 'module.exports = () => {}; it("holds a helper", () => {});',
         "d": setting("Plain", f"assert(value); {estimate}"),
+        "e": setting("Late", "assert(value || !process.env.BE_STRICT);"),
     }
-    project(tmp_path, tests, "".join(map(setter, ["Variable", "Helped", "Plain", "Guess", "Unused"])))
+    project(tmp_path, tests, "".join(map(setter, ["Late", "Variable", "Helped", "Plain", "Guess", "Unused"])))
     first = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "1"})
-    assert list(statuses(first).values()) == ["Survived", "Survived", "Killed", "Survived", "NoCoverage"]
+    assert list(statuses(first).values()) == [*["Survived"] * 3, "Killed", "Survived", "NoCoverage"]
     write(tmp_path, {"test/c.js": tests["c"].replace("() => {};", 'require("assert");')})
     second = hardhat(tmp_path, *DELETIONS, env={"GITHUB_RUN_ID": "2", "BE_STRICT": "1"})
-    assert list(statuses(second).values()) == ["Killed", "Killed", "Killed", "Survived", "NoCoverage"]
+    assert list(statuses(second).values()) == [*["Killed"] * 4, "Survived", "NoCoverage"]
     assert listed(second, "reusedMutants") == {"isPlain = true"}
 
 
@@ -270,11 +306,33 @@ def test_solidity_tests_of_hardhat_3(tmp_path):
     assert listed(outcome, "rebuiltMutants").isdisjoint({"value = x", "right = unused"})
 
 
+def test_a_value_from_a_keystore_is_blanked(tmp_path):
+    config = f"""import mocha from "@nomicfoundation/hardhat-mocha";
+        import {{ configVariable }} from "hardhat/config";
+        const handlers = async () => ({{ fetchValue: async () => "0x" + "{KEY[2:]}" }});
+        const hookHandlers = {{ configurationVariables: async () => ({{ default: handlers }}) }};
+        const accounts = [{{ privateKey: configVariable("DEPLOYER"), balance: 1n }}];
+        export default {{
+            solidity: "0.8.28",
+            plugins: [mocha, {{ id: "keystore", hookHandlers }}],
+            networks: {{ funded: {{ type: "edr-simulated", accounts }} }},
+        }};"""
+    test = """import { config } from "hardhat";
+        const [{ privateKey }] = config.networks.funded.accounts;
+        it("tells", async () => { throw Error(`${await privateKey.get()}!`); });"""
+    files = {"package.json": '{"type": "module"}', "hardhat.config.js": config, "test/a.js": test}
+    write(tmp_path, files | {"contracts/Code.sol": setter("Code")})
+    (tmp_path / "node_modules").symlink_to(EXAMPLES / "v3/node_modules")
+    assert "<secret>!" in hardhat(tmp_path, expect=3).err
+
+
 def test_a_rebuild_with_no_tests_compiles_and_an_outage_is_no_failure(tmp_path):
     check = f'if (!value) await fetch("http://127.0.0.1:{free_port()}");'
     folder = project(tmp_path / "project", {"a": setting("Code", check)}, setter("Code"))
     (tmp_path / "scratch").mkdir()
-    opened = HardhatProject(folder, driver_options(folder, []) | {"major": 2}, tmp_path / "scratch")
+    opened = HardhatProject(
+        folder, driver_options(folder, []) | {"major": 2}, tmp_path / "scratch", Redactor(folder)
+    )
     runner, source = HardhatRunner(opened, [], jobs=1), opened.read("contracts/Code.sol")
     units = runner.build()
 

@@ -18,6 +18,14 @@ exports.load = async (fromProject, options) => {
   (await load(createRequire(fromProject.resolve("hardhat")), "tsx/esm/api")).register();
   const { default: hre } = await load(fromProject, "hardhat");
   const { config } = hre;
+  // A keystore's values are known only once something asks for them. The last handler runs first.
+  const fetchedSecrets = [];
+  hre.hooks.registerHandlers("configurationVariables", {
+    async fetchValue(context, variable, next) {
+      fetchedSecrets.push(await next(context, variable));
+      return fetchedSecrets.at(-1);
+    },
+  });
 
   const simulated = Object.entries(config.networks).filter(([, network]) => network.type === "edr-simulated");
   for (const [name, network] of Object.entries(config.networks)) {
@@ -53,6 +61,8 @@ exports.load = async (fromProject, options) => {
   }
 
   return {
+    fetchedSecrets,
+
     async describe() {
       const tests = {};
       const named = options.files.map((file) => path.resolve(file));

@@ -5,6 +5,7 @@ const readline = require("readline");
 const { createRequire } = require("module");
 const path = require("path");
 const builds = require("./builds.cjs");
+const randomness = require("./randomness.cjs");
 const surroundings = require("./surroundings.cjs");
 const watch = require("./watch.cjs");
 
@@ -12,7 +13,8 @@ const options = JSON.parse(process.argv[2]);
 const channel = new net.Socket({ fd: Number(process.env.UNDERSTUDY_CHANNEL) });
 process.argv.length = 2; // some configs parse the command line
 surroundings.watchNetwork();
-if (options.observes) surroundings.watchUse(options.top);
+if (options.observes) surroundings.watchUse();
+randomness.install(surroundings.isDrawnByProject);
 const fromProject = createRequire(path.join(process.cwd(), "package.json"));
 const loading = require(`./hardhat${options.major}.cjs`).load(fromProject, options);
 loading.catch(() => {});
@@ -36,6 +38,7 @@ const actions = {
     const seen = watch.start(request);
     const tally = { stopAfter: request.stopAfter, tests: 0, skipped: 0, hasRootHooks: false, failure: null };
     await hardhat.prepare();
+    randomness.start(request.counterexample);
     const solidity = request.tests.length ? await hardhat.runSolidity(request) : [];
     const hasFailed = solidity.some(({ status }) => status === "Failure");
     for (const kind of ["nodejs", "mocha"]) {
@@ -55,6 +58,7 @@ const actions = {
       sentCode: [...seen.sentCode].join(),
       solidity,
       used,
+      seed: randomness.usedSeed(),
       hadOutage: surroundings.takeOutage(),
       canBeReused: hardhat.canBeReused(),
     };
@@ -113,5 +117,6 @@ readline.createInterface({ input: channel }).on("line", async (line) => {
   } catch (error) {
     answer = { error: describe(error) };
   }
+  answer.secrets = await loading.then((hardhat) => hardhat.fetchedSecrets, () => undefined);
   channel.write(`${JSON.stringify(answer)}\n`);
 });

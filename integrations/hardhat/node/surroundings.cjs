@@ -1,7 +1,6 @@
-// Notices what a run uses besides the chain: variables, files, random numbers, programs and the network.
+// Notices what a run uses besides the chain: variables, files, programs and the network.
 const channels = require("diagnostics_channel");
 const childProcess = require("child_process");
-const crypto = require("crypto");
 const { errorMonitor } = require("events");
 const fs = require("fs");
 const inspector = require("inspector");
@@ -15,16 +14,16 @@ const used = {
   files: new Set(),
   readsEveryVariable: false,
   readsOutside: false,
-  isRandom: false,
   runsPrograms: false,
   usesNetwork: false,
 };
 let hadOutage = false;
-let top; // of the copy that this process runs in
+const { top } = JSON.parse(process.argv[2]); // of the copy that this process runs in
 
 const asPath = (name) => (String(name).startsWith("file:") ? fileURLToPath(name) : String(name));
 const isInstalled = (file) => file.split(path.sep).includes("node_modules");
 const isOwn = (file) => file.startsWith(top + path.sep) && !isInstalled(file);
+const isWrapper = (file) => [__filename, path.join(__dirname, "randomness.cjs")].includes(file);
 const isLoader = ({ file }) => file.startsWith("node:internal/modules");
 
 // The functions that are running, innermost first.
@@ -35,7 +34,7 @@ function callers() {
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   if (!Array.isArray(sites)) return []; // Node is in the middle of formatting another stack
   return sites
-    .filter((site) => site.getFileName() && site.getFileName() !== __filename && !site.isAsync())
+    .filter((site) => site.getFileName() && !isWrapper(site.getFileName()) && !site.isAsync())
     .map((site) => ({ file: asPath(site.getFileName()), name: site.getFunctionName() }));
 }
 
@@ -44,6 +43,9 @@ function isCalledByProject() {
   const nearest = callers().find((caller) => isLoader(caller) || isOwn(caller.file));
   return Boolean(nearest) && !isLoader(nearest);
 }
+
+// Mocha draws an id for each test that the project defines.
+const isDrawnByProject = () => !callers()[0]?.file.includes("/node_modules/mocha/") && isCalledByProject();
 
 function before(owner, names, notice) {
   for (const name of names) {
@@ -85,18 +87,11 @@ function noteFile(name) {
 }
 
 // It slows Node down, so only the runs with no mutant on do this.
-function watchUse(copy) {
-  top = copy;
+function watchUse() {
   watchVariables();
   const reading = ["readFile", "open", "readdir", "stat", "access"];
   before(fs, [...reading, ...reading.map((name) => `${name}Sync`), "existsSync", "createReadStream"], noteFile);
   before(fs.promises, reading, noteFile);
-  // Mocha draws an id for each test that the project defines.
-  const isForMocha = () => callers()[0]?.file.includes("/node_modules/mocha/");
-  const noteRandom = () => (used.isRandom ||= isCalledByProject() && !isForMocha());
-  before(Math, ["random"], noteRandom);
-  before(crypto, ["randomBytes", "randomInt", "randomUUID", "randomFill", "randomFillSync"], noteRandom);
-  before(Object.getPrototypeOf(crypto.webcrypto), ["getRandomValues", "randomUUID"], noteRandom);
   const noteProgram = () => (used.runsPrograms ||= !callers().some(isLoader) || isCalledByProject());
   before(childProcess.ChildProcess.prototype, ["spawn"], noteProgram);
   before(childProcess, ["spawnSync", "execSync", "execFileSync"], noteProgram);
@@ -148,4 +143,4 @@ function report() {
   return { ...used, variables: [...used.variables], files: [...used.files, ...modules], modules };
 }
 
-module.exports = { watchUse, watchNetwork, noteNetwork, noteOutage, takeOutage, report };
+module.exports = { isDrawnByProject, watchUse, watchNetwork, noteNetwork, noteOutage, takeOutage, report };
