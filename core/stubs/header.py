@@ -55,7 +55,7 @@ _C_BODY = """\
 
 
 def render_header(source: Source, entries: list[Entry], previous: str, layout: Layout) -> str:
-    stub = layout.files_of(source.unit.source)
+    stub = layout.stub_of(source.unit)
     records = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.key):
         records[source.origins[entry.origin]].append(render_record(entry))
@@ -92,7 +92,7 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     body = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     name = stub.header.relative_to(layout.stubs).as_posix()
     guard = f"UTBOT_{re.sub('[^A-Z0-9]+', '_', stub.header.name.upper())}_{digest(name)[:6].upper()}"
-    label = layout.label(source.unit.source).replace("*", "?").replace("\n", "?")
+    label = layout.label_of(source.unit).replace("*", "?").replace("\n", "?")
     for_cpp = "#include <stdbool.h>\n" if "_Bool" in body else ""
     support = os.path.relpath(layout.stubs / f"utbot{stub.header.suffix}", stub.header.parent)
     body = f"\n{body}\n" if stub.is_cpp else _C_BODY.format(for_cpp=for_cpp, body=body)

@@ -1,7 +1,7 @@
 """The `/* stub ... */` record of each symbol in a stub's header. Reading does not depend on the layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
@@ -70,13 +70,25 @@ def without_records(text: str) -> str:
     return _HEAD.sub("", "".join([*kept, text[position:]]), count=1)
 
 
-def is_edited(old: str, new: str) -> bool:
-    """Whether a person changed the header `old`, which `new` is about to replace."""
+def is_edited(old: str, new: str, fresh: Iterable[Entry] = ()) -> bool:
+    """Whether a person may have changed the header `old`, which `new` is about to replace.
+
+    A record with no checksum is clear only if it equals one of the `fresh` entries, made from the source.
+    """
     if old and not new and ownership.UNSEALED not in old:
         return True  # with no checksum and nothing to compare it with, it may have been
-    return ownership.is_edited(without_records(old), new) or any(
-        ownership.is_edited(old[start:end], "") for _, (start, end) in _records(old)
-    )
+    generated = {entry.key: entry for entry in fresh}
+    for entry, (start, end) in _records(old):
+        if ownership.UNSEALED in old[start:end]:
+            if ownership.is_edited(old[start:end], ""):
+                return True
+        elif entry.key not in generated or _code(entry) != _code(generated[entry.key]):
+            return True
+    return ownership.is_edited(without_records(old), without_records(new))
+
+
+def _code(entry: Entry) -> str:
+    return ownership.canonical("\n".join(entry.declarations))
 
 
 def _records(text: str) -> Iterator[tuple[Entry, tuple[int, int]]]:

@@ -64,7 +64,7 @@ def _sync_stubs(
 ) -> list[Outcome]:
     groups: dict[StubFiles, dict[str, Unit]] = defaultdict(dict)
     for unit in units:
-        groups[layout.files_of(unit.source)].setdefault(unit.identity + str(unit.source), unit)
+        groups[layout.stub_of(unit)].setdefault(unit.identity + str(unit.source), unit)
     contents, outcomes, stale = Contents(), [], []
     for stub, (first, *others) in ((stub, group.values()) for stub, group in groups.items()):
         if clash := next((unit for unit in others if unit.source != first.source), None):
@@ -120,6 +120,6 @@ def _retire_orphans(
         label = recorded_source(files.read(stub.header))
         source = layout.root / label
         # A generated or outside source may exist only in another configuration, or on another machine.
-        is_local = label and not label.startswith((f"{GENERATED}/", "../"))
+        is_local = label and not label.startswith((f"{GENERATED}/", "../", "<"))
         if is_local and not source.exists() and not excluded(source):
             yield retire_stub(source, stub, check)

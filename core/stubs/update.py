@@ -20,7 +20,7 @@ from core.stubs.header_records import is_stub_header, read_entries
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.merge import merge
 from core.stubs.outcome import Outcome
-from core.stubs.roster import Configuration, Roster, update_roster
+from core.stubs.roster import Configuration, Entry, Roster, update_roster
 from core.stubs.shelf import HELPERS, Shelf
 from core.stubs.source import Source
 from core.stubs.toolchain import toolchain_of
@@ -52,16 +52,14 @@ def update_all(groups: list[list[Unit]], layout: Layout, check: bool, jobs: int)
             with forked(1) as pool:
                 yield pool.submit(_update_stub, units, layout, check).result()
         except BrokenProcessPool:
-            source, error = units[0].source, frontend.crash(units[0])
-            yield Outcome(
-                source, layout.files_of(source), "failed", error=str(error), hint=error.hint, crashed=True
-            )
+            stub, error = layout.stub_of(units[0]), frontend.crash(units[0])
+            yield Outcome(units[0].source, stub, "failed", error=str(error), hint=error.hint, crashed=True)
 
 
 def _update_stub(
     units: list[Unit], layout: Layout, check: bool, contents: Contents = _worker_contents
 ) -> Outcome:
-    stub = layout.files_of(units[0].source)
+    stub = layout.stub_of(units[0])
     try:
         return _update(units, stub, layout, contents, check)
     except (UnderstudyError, OSError) as error:
@@ -120,7 +118,8 @@ def _update(units: list[Unit], stub: StubFiles, layout: Layout, contents: Conten
         if not toolchain_of(unit).installed
     ]
     if not check:
-        _write(outcome, (old_code, old_header), (code, header), shelf)
+        fresh = [entry for roster in rosters.values() for entry, _ in roster.current]
+        _write(outcome, (old_code, old_header), (code, header), shelf, fresh)
     written = Contents().of([str(stub.code), str(stub.header)])
     for source in sources:
         unit, roster = source.unit, rosters[source.unit.identity]
@@ -156,7 +155,7 @@ def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
         if not preamble.is_only_preamble(rest, stub):
             shelf.put(HELPERS, rest)
         if not check:
-            _write(outcome, (code, header), ("", ""), shelf)
+            _write(outcome, (code, header), ("", ""), shelf, [])
     except UnderstudyError as error:
         return Outcome(source, stub, "failed", error=str(error), hint=error.hint)
     return outcome
@@ -172,15 +171,17 @@ def _read_own(stub: StubFiles) -> tuple[str, str]:
     return code, header
 
 
-def _write(outcome: Outcome, old: tuple[str, str], new: tuple[str, str], shelf: Shelf) -> None:
-    """`old` and `new` each hold the code and the header."""
+def _write(
+    outcome: Outcome, old: tuple[str, str], new: tuple[str, str], shelf: Shelf, fresh: list[Entry]
+) -> None:
+    """`old` and `new` each hold the code and the header. `fresh` is what this sync generated."""
     stub, (_, old_header), (code, header) = outcome.stub, old, new
     if _read_own(stub) != old:
         raise UnderstudyError(f"{stub.code} changed during the sync", "It was left as it is. Sync again.")
     if shelf.saved and Shelf(files.read(stub.saved)).is_foreign:
         raise ownership.foreign_file(stub.saved)
     # In this order, every edit is in some file at whichever point we are killed.
-    if header != old_header and header_records.is_edited(old_header, header):
+    if header != old_header and header_records.is_edited(old_header, header, fresh):
         outcome.copies[stub.header] = files.save_copy(stub.header)
     if shelf.saved:
         files.write(stub.saved, shelf.everything)

@@ -14,22 +14,26 @@ from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.outline import identifiers
 from core.stubs.support import RUNTIME
 from core.stubs.toolchain import syntax_errors, system_name
+from integrations.stubs.cmake_namesakes import Namesakes
 
 # These would change the assertions and the C library of the whole test.
 _TESTS_OWN = re.compile(r"NDEBUG|_\w+_SOURCE")
 _AS_C = '#ifdef __cplusplus\nextern "C" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif'
 
 
-def write_test_headers(outcomes: list[Outcome], test: list[Unit], stubs: Path, folder: Path) -> None:
+def write_test_headers(
+    outcomes: list[Outcome], test: list[Unit], stubs: Path, folder: Path, system_names: list[str]
+) -> None:
     """Writes a shortcut to each stub's header, under its path and its bare name. `test` is its sources."""
     include = folder / "include"
     shortcuts = {include / path.name: f'#include "{stubs / path.name}"\n' for path in RUNTIME.iterdir()}
     paths = {outcome.source: include / outcome.stub.header.relative_to(stubs) for outcome in outcomes}
+    private = Namesakes(system_names, test)
     for outcome in outcomes:
         parts = (Path(part) for record in outcome.records.values() for part in record.parts)
         # Umbrella headers may include each other.
         guard = f"UTBOT_SHORTCUT_{files.digest(str(outcome.source))[:12]}"
-        lines = [f"#ifndef {guard}", f"#define {guard}", *_shortcut(outcome, test)]
+        lines = [f"#ifndef {guard}", f"#define {guard}", *private.around(outcome, _shortcut(outcome, test))]
         lines += [f'#include "{paths[part]}"' for part in parts if part in paths]
         shortcuts[paths[outcome.source]] = "\n".join([*lines, "#endif", ""])
     for name, namesakes in grouped(outcomes, lambda outcome: outcome.stub.header.name).items():
@@ -38,7 +42,9 @@ def write_test_headers(outcomes: list[Outcome], test: list[Unit], stubs: Path, f
         at_top = next((each for each in rivals if paths[each.source] == include / name), None)
         if len(rivals) == 1 and not at_top:
             shortcuts[include / name] = f'#include "{paths[rivals[0].source]}"\n'
-    for path in {*shortcuts, *include.glob("**/*.h"), *include.glob("**/*.hpp")}:
+    shortcuts |= private.forwarders(outcomes, include, folder / "quoted")
+    written = (path for place in (include, folder / "quoted") for path in place.rglob("*") if path.is_file())
+    for path in {*shortcuts, *written}:
         files.write(path, shortcuts.get(path, ""))
     selectors = sorted({name for outcome in outcomes for name in _selectors(list(outcome.records.values()))})
     # The digest makes the same run of the build recompile the test when a stub's header changed.

@@ -43,6 +43,11 @@ class Plan:
     def layout(self) -> Layout:
         return Layout(self.path("root"), self.path("stubs"), self.path("build"))
 
+    @property
+    def system_names(self) -> list[str]:
+        """The system headers that have a namesake in a library's include folder."""
+        return sorted(set(_items(self.settings.get("system_names", ""))))
+
     def path(self, name: str) -> Path:
         return Path(self.settings[name]).resolve()
 

@@ -31,7 +31,7 @@ def build_archive(plan_file: Path) -> None:
         pack(cast, stubs, workshop, folder, use_stubs=plan.use_stubs)
     for warning in workshop.warnings:
         console.err.print(warning)
-    write_test_headers(stubs, cast.test, layout.stubs, folder)
+    write_test_headers(stubs, cast.test, layout.stubs, folder, plan.system_names)
 
     read = {path for outcome in stubs for record in outcome.records.values() for path in record.inputs}
     read |= {str(layout.stubs / path.name) for path in RUNTIME.iterdir()}

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from core.errors import UnderstudyError
+from core.stubs import files, ownership
 from core.stubs.commands import Unit
 from core.stubs.outcome import Outcome
 from integrations import console
@@ -41,7 +42,7 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
                     f"it is saved in {shown(outcome.stub.saved)}"
                 )
             for header, copy in outcome.copies.items():
-                console.warn(f"{shown(header)} is generated, so your edit of it is saved in {shown(copy)}")
+                console.warn(_copied(header, copy))
             for name in outcome.restored:
                 console.out.print(f"restored your edit of {name} in {stub}")
     for warning in sorted({warning for outcome in outcomes for warning in outcome.warnings}):
@@ -49,6 +50,15 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
     records = (record for outcome in outcomes for record in outcome.records.values())
     for line in dict.fromkeys(line for record in records for line in record.unstubbed):
         console.warn(line)
+
+
+def _copied(header: Path, copy: Path) -> str:
+    if ownership.UNSEALED in files.read(copy):
+        return f"{shown(header)} is generated, so your edit of it is saved in {shown(copy)}"
+    return (
+        f"{shown(header)} had no checksum to show whether you edited it, so it is saved in {shown(copy)}. "
+        "If you did not, delete that copy"
+    )
 
 
 def passed_over(units: Iterable[Unit]) -> None:

@@ -1,5 +1,7 @@
 """Stubs from declarations: every declared function gets one, or is named."""
 
+import shutil
+
 import pytest
 
 from core.stubs.header_records import is_edited
@@ -135,6 +137,29 @@ def test_the_c_librarys_inline_wrappers_hide_no_function(project, compiler):
     assert {"fopen64", "fread", "printf", "snprintf", "getchar"} <= found
     assert not {"stdout", "__fread_chk"} & found
     assert "#include <stdio.h>" in stub.header.read_text()
+
+
+def test_a_system_headers_stub_is_the_same_in_every_checkout(project):
+    header = "/usr/include/utime.h"
+    assert project.sync(header).stub.code == project.root / "tests/stubs/_system/utime_stub.c"
+    project.write({"a.c": ""})
+    project.sync(prune=True)
+    project.root = shutil.copytree(project.root, project.root.parent / "deeper/down")
+    assert project.sync(header, check=True).status == "unchanged"
+
+
+def test_a_system_headers_stub_stays_where_an_older_version_put_it(project):
+    header, stubs = "/usr/include/utime.h", project.root / "tests/stubs"
+    project.sync(header)
+    project.edit("tests/stubs/_system/utime_stub.c", "return utime_symbolic;", "return 7;")
+    older = shutil.move(stubs / "_system", stubs / "_external/__/__/usr/include")
+    project.write({"tests/stubs/_external/__/include/utime_stub.c": "another project's"})
+    code = project.sync(header).stub.code
+    assert code == older / "utime_stub.c" and "return 7;" in code.read_text()
+    assert defined(project, code) == {"utime"}
+    assert not (stubs / "_system").exists()
+    shutil.copytree(older, stubs / "_external/__/usr/include")
+    assert "<utime.h> has several stubs" in project.command(header, status=2)
 
 
 RTOS = {
@@ -326,3 +351,50 @@ def test_calls_to_the_c_library_reach_their_stubs_in_an_optimised_build(project)
     architecture = project.run("gcc", "-print-multiarch").strip()
     project.configure(lists, f"-DCMAKE_LIBRARY_ARCHITECTURE={architecture}", languages="C CXX")
     assert project.output_of("t") == "5123 1"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_private_folder_hides_no_system_header_from_the_test(project, compiler):
+    project.write(
+        {
+            "c++ (own)/time.h": "#error this is not the system header\n",
+            "c++ (own)/net/if.h": "#error this is not the system header\n",
+            "c++ (own)/error.h": "#pragma once\ntypedef short fault;\n",
+            "c++ (own)/search.h": "#pragma once\n#include_next <search.h>\ntypedef ENTRY *hit;\n",
+            "c++ (own)/link.h": "#define LINK 1\n",
+            "c++ (own)/port.h": "#define PORT 3\n",
+            "mocks/link.h": "#define LINK 2\n",
+            "public/glob.h": "#define GLOB 4\n",
+            "dep.c": '#include "error.h"\n#include <search.h>\nfault dep(hit h) { return !h; }\n',
+            "app.c": "short dep(void *);\nint app(void) { return dep(0); }\n",
+            "t.c": """
+                #include "error.h"
+                #include "dep_stub.h"
+                #include "link.h"
+                #include <error.h>
+                #include <glob.h>
+                #include <net/if.h>
+                #include <port.h>
+                #include <stdio.h>
+                #include <time.h>
+                int app(void);
+                int main(void) {
+                    dep_symbolic = (fault)(time(0) > 0) + (int)error_message_count;
+                    printf("%d %d %d %d %d", app(), LINK, PORT, GLOB, IF_NAMESIZE);
+                }
+            """,
+        }
+    )
+    lists = """
+        add_library(dep dep.c)
+        target_include_directories(dep PRIVATE "$<BUILD_INTERFACE:${CMAKE_SOURCE_DIR}/c++ (own)>")
+        add_library(app app.c)
+        target_include_directories(app PUBLIC public)
+        add_executable(t t.c)
+        target_include_directories(t PRIVATE mocks)
+        target_compile_options(t PRIVATE -Wall -Wextra -Werror -pedantic)
+        target_link_libraries(t PRIVATE app dep)
+        utbot_add_stubs(t UNDER_TEST app)
+    """
+    project.configure(lists, f"-DCMAKE_C_COMPILER={compiler}")
+    assert project.output_of("t") == "1 2 3 4 16"

@@ -79,6 +79,32 @@ def test_a_deleted_sources_header_is_copied_if_it_has_no_checksum(project):
     assert project.read(f"{HEADER}.saved") == edited
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "flags"),
+    [
+        ("int plain(int a);", "int plain(int a); /* my note */", ["-DBOARD_A"]),
+        ("UTBOT_KEEP(a, a)", "", ["-DBOARD_A"]),
+        ("extern int thermostat_samples", "extern long thermostat_samples", ["-DBOARD_A"]),
+        ("reading;", "reading;\nextern int plain_symbolic;", ["-DBOARD_A"]),
+        ("int only_on_board_a(void);", "int only_on_board_a(void); /* my note */", []),
+    ],
+)
+def test_an_edit_of_a_header_with_no_checksum_is_copied(project, old, new, flags):
+    shutil.copytree(CASES / "format-2", project.root, dirs_exist_ok=True)
+    project.edit(HEADER, old, new)
+    edited = project.read(HEADER)
+    assert list(project.sync(flags=flags).copies.values()) == [project.root / f"{HEADER}.saved"]
+    assert project.read(f"{HEADER}.saved") == edited
+
+
+def test_a_header_with_no_checksum_is_copied_only_if_it_differs(project):
+    shutil.copytree(CASES / "format-2", project.root, dirs_exist_ok=True)
+    project.edit("tests/stubs/hal_stub.h", "int port;", "long port;")
+    output = project.command("a.c", "hal.h", "--", "-DBOARD_A")
+    assert "hal_stub.h had no checksum to show whether you edited it" in output
+    assert [name for name in stored(project) if ".h.saved" in name] == ["hal_stub.h.saved"]
+
+
 def clang_format(project, style):
     """Formats every line, as a formatter that knows no `clang-format off` does."""
     paths = [p for p in (project.root / "tests/stubs").glob("[!.]*") if p.suffix != ".saved"]
@@ -104,7 +130,9 @@ def test_stubs_of_the_second_format_migrate_and_survive_a_formatter(project, sty
     outcomes = sync_all()
     assert [(each.error, each.saved) for each in outcomes] == [("", [])] * 3
     assert outcomes[0].restored == ["shelved"]
-    assert not [name for name in stored(project) if "saved" in name]
+    # Only this header has records that the source no longer gives, and so cannot be compared.
+    assert [name for name in stored(project) if "saved" in name] == ["a_stub.h.saved"]
+    (project.root / f"{HEADER}.saved").unlink()
     assert "plain" not in project.read(STUB)
 
     if style:
