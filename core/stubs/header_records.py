@@ -7,6 +7,7 @@ from typing import cast
 
 from core.errors import UnderstudyError
 from core.stubs import ownership
+from core.stubs.commands import CPP_SUFFIXES
 from core.stubs.outline import Chunk
 from core.stubs.render import owned_names
 from core.stubs.roster import Entry, Variant
@@ -15,6 +16,7 @@ FORMAT = 2
 # The stub of a header includes that header, unless the build has done so and defines this.
 PREINCLUDED = "UTBOT_HEADERS_INCLUDED"
 _HEAD = re.compile(r"/\*[\s*]*Understudy[\s*]+stub[\s*]+header,[\s*]+format[\s*]+(\d+)\..*?\*/", re.S)
+_PLAIN_HEAD = re.compile(r"/\*[\s*]*Understudy .*? file instead\. Source: (.+?) ?\*/")
 _COMMENT = re.compile(r"/\*[\s*]*stub\s[^/]*\*/")
 _FIELDS = re.compile(
     r"/\*[\s*]*stub (\S+) (\d+) (\w+) (\w+) (\w+(?:, ?\w+)*)( guarded)?(?: (default|other))?"
@@ -35,9 +37,10 @@ def is_stub_header(text: str) -> bool:
 
 
 def recorded_source(text: str) -> str:
+    """Nothing, if a person added to the comment that names it."""
     head = _HEAD.search(text)
-    found = head and re.search(r"\bSource: (.+?) ?\*/", ownership.unwrapped(head[0]))
-    return found[1] if found else ""
+    found = head and _PLAIN_HEAD.fullmatch(ownership.unwrapped(head[0]))
+    return found[1] if found and found[1].endswith((".c", ".h", ".h>", *CPP_SUFFIXES)) else ""
 
 
 def read_entries(text: str, path: Path) -> list[Entry]:
@@ -77,6 +80,8 @@ def is_edited(old: str, new: str, fresh: Iterable[Entry] = ()) -> bool:
     """
     if old and not new and ownership.UNSEALED not in old:
         return True  # with no checksum and nothing to compare it with, it may have been
+    if old and not recorded_source(old):
+        return True  # no checksum covers the first comment
     generated = {entry.key: entry for entry in fresh}
     for entry, (start, end) in _records(old):
         if ownership.UNSEALED in old[start:end]:

@@ -47,6 +47,8 @@ def test_a_persons_files_are_not_pruned_or_used_to_save_an_edit(project):
     [
         (HEADER, "#include <stddef.h>", "#define LIMIT 9\n#include <stddef.h>"),
         (HEADER, "extern int f_symbolic;", "extern int f_symbolic; /* my note */"),
+        (HEADER, "Source: a.c", "Source: a.c\n * my note"),
+        (HEADER, " * Source:", " * my note\n * Source:"),
         ("tests/stubs/utbot.h", "UTBOT_CAPACITY 32", "UTBOT_CAPACITY 64"),
     ],
 )
@@ -68,6 +70,14 @@ def test_the_edited_header_of_a_deleted_source_is_copied(project):
     (project.root / "a.c").unlink()
     assert project.sync("b.c", prune=True).status == "removed"
     assert "LIMIT 9" in project.read(f"{HEADER}.saved")
+
+
+def test_a_note_below_the_sources_name_does_not_pass_for_a_deleted_source(project):
+    project.write({"a.c": F, "b.c": F})
+    project.sync()
+    project.edit(HEADER, "Source: a.c", "Source: a.c\n * my note")
+    project.sync("b.c", prune=True)
+    assert (project.root / STUB).exists()
 
 
 def test_a_deleted_sources_header_is_copied_if_it_has_no_checksum(project):
