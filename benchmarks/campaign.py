@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 from rebuild import TEST, Edited, Rebuilder, Rebuilt
 
-from core.process import usable_cores
+from core.support.workers import usable_cores
 
 AS_REBUILT = {"NoCoverage": "Survived", "Timeout": "Killed"}
 

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core import process
 from core.stubs.objects import STRONG, WEAK, Workshop, run_tool
 from core.stubs.sync import sync
+from core.support import process
 from integrations.stubs import project
 
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.process import usable_cores
+from core.support.workers import usable_cores
 
 UNDERSTUDY = Path(sys.executable).parent / "understudy"
 PACKAGE = Path(__file__).resolve().parents[1] / "cmake"

@@ -8,9 +8,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from core import process
 from core.stubs.commands import Unit
 from core.stubs.sync import sync
+from core.support import process
+from core.support.workers import usable_cores
 from integrations.stubs import project
 
 
@@ -37,7 +38,7 @@ def main(build: Path, scratch: Path, compiler: list[str]) -> int:
         missing = symbols(unit.directory / unit.output) - symbols(output)
         return f"{outcome.stub.code} lacks {sorted(missing)}" if missing else ""
 
-    with ThreadPoolExecutor(process.usable_cores()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         faults = [text for text in pool.map(fault, found.units) if text]
     total = sum(len(symbols(unit.directory / unit.output)) for unit in found.units)
     print(*faults, f"{len(found.units)} objects, {total} symbols, {len(faults)} faulty stubs", sep="\n")

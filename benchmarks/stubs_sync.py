@@ -13,8 +13,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from core.process import usable_cores
 from core.stubs.commands import Unit
+from core.support.workers import usable_cores
 from integrations.stubs import project
 
 

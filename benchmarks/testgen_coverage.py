@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from core.process import usable_cores
+from core.support.workers import usable_cores
 from core.testgen.coverage import share
 from core.testgen.guesses import Guesser
 from core.testgen.search import Search

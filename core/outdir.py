@@ -1,10 +1,10 @@
 """The folder that a campaign writes to."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
+from core.support.files import write_atomically
 
 _IGNORE_ALL = "# Written by Understudy, which may replace anything in this folder.\n*\n"
 
@@ -33,15 +33,12 @@ class Outdir:
             marker.write_text(_IGNORE_ALL)
 
     def write(self, name: str, text: str) -> Path:
-        """A reader sees the old file or the new one, never half of it."""
         self.create()
-        file, partial = self.path / name, self.path / f"{os.getpid()}.partial"
-        file.parent.mkdir(exist_ok=True)
-        partial.write_bytes(text.encode())
-        return partial.replace(file)
+        write_atomically(self.path / name, text.encode())
+        return self.path / name
 
     def replace_folder(self, name: str, files: Mapping[str, str]) -> None:
-        for old in (self.path / name).glob("*"):
+        for old in (self.path / name).glob("[!.]*"):  # a hidden file is another run's draft
             if old.name not in files:
                 old.unlink(missing_ok=True)
         for file, text in files.items():

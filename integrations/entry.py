@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 
 
 def command_group(summary: str) -> typer.Typer:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from core.errors import UnderstudyError, unknown_name
+from core.support.errors import UnderstudyError, unknown_name
 
 Model = TypeVar("Model", bound=BaseModel)
 

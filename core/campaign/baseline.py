@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from core.campaign.protocol import Outcome, Problem, Program, Result, Run, Runner, TestId, Trial
 from core.campaign.scheduler import Procedure, Scheduler
-from core.errors import BaselineError, UnderstudyError
-from core.grouping import grouped
+from core.support.errors import BaselineError, UnderstudyError
+from core.support.grouping import grouped
 
 _SHARDS_PER_JOB = 4
 _RETRIES = 2

@@ -24,8 +24,8 @@ from core.mutation import switch
 from core.mutation.equivalence import Prover
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement
-from core.process import threads
 from core.solidity.observations import Observation
+from core.support.workers import threads
 
 
 class Strategy(StrEnum):

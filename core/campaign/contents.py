@@ -1,20 +1,15 @@
 """Hashes of what a snapshot holds, for telling whether a stored verdict still stands."""
 
-import hashlib
-import json
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from core.campaign.workspace import Mirror
+from core.support.hashing import digest, hash_file
 
 _CODE = (".sol", ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".toml")
 _TOOL_PREFIXES = ("FOUNDRY_", "FORGE_", "DAPP_", "HARDHAT_")
 _SET_BY_THE_SHELL = {"_", "OLDPWD", "PWD", "SHLVL"}
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
 def environment(names: Iterable[str] | None = None) -> str:
@@ -38,7 +33,7 @@ class Contents:
                     # An absolute link borrows an installed package or program from the user.
                     self.files[name] = digest(target, _hash_all(target) if target.is_absolute() else "")
                 elif file.is_file():
-                    self.files[name] = _hash(file)
+                    self.files[name] = hash_file(file)
 
     def of(self, counts: Callable[[str], bool] = lambda name: True) -> str:
         return digest({name: found for name, found in self.files.items() if counts(name)})
@@ -51,11 +46,4 @@ class Contents:
 
 def _hash_all(path: Path) -> str:
     files = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return digest(_hash(path), {str(file.relative_to(path)): _hash(file) for file in files})
-
-
-def _hash(file: Path) -> str:
-    if not file.is_file():
-        return ""
-    with file.open("rb") as opened:
-        return hashlib.file_digest(opened, "sha256").hexdigest()
+    return digest(hash_file(path), {str(file.relative_to(path)): hash_file(file) for file in files})

@@ -7,10 +7,10 @@ from enum import Enum, auto
 from core.campaign.baseline import Baseline, still_failing
 from core.campaign.protocol import Footprint, Inputs, Outcome, Result, Run, Runner, TestId, Trial
 from core.campaign.scheduler import Procedure, Scheduler
-from core.errors import UnderstudyError
-from core.grouping import grouped
 from core.mutation import switch
 from core.mutation.placement import Placement
+from core.support.errors import UnderstudyError
+from core.support.grouping import grouped
 
 _OTHER_HASHES = 6
 _WATCH_SLOWDOWN = 3

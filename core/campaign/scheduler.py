@@ -12,8 +12,8 @@ from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from core import process
 from core.campaign.protocol import Run, Runner, Trial, Worker
+from core.support.workers import threads
 
 Value = TypeVar("Value")
 Procedure = Generator[Trial, Run, Value]
@@ -49,7 +49,7 @@ class Scheduler:
             values[index] = yield from procedure
 
         self._unstarted = (storing(index, procedure) for index, procedure in enumerate(procedures))
-        with process.threads(self.jobs) as pool:
+        with threads(self.jobs) as pool:
             serving = [pool.submit(self._serve, worker) for worker in self._workers]
             for ended in wait(serving, return_when=FIRST_EXCEPTION).done:
                 ended.result()

@@ -9,11 +9,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from core.campaign.contents import digest
 from core.campaign.protocol import TestId
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict
-from core.errors import UnderstudyError
 from core.mutation.mutant import Mutant
+from core.support.errors import UnderstudyError
+from core.support.hashing import digest
 
 FORMAT = 1
 _SCHEMA = f"""

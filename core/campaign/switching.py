@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from core.campaign.protocol import Runner
-from core.grouping import grouped
 from core.mutation.memory import unsafe_constants
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement, place
+from core.support.grouping import grouped
 
 
 def build_switched(runner: Runner, mutants: Sequence[Mutant], note: Callable[[str], None]) -> Placement:

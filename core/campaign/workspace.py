@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 
 _PREFIX = "understudy-work-"
 MAX_FILES = 500_000

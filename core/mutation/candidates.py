@@ -4,12 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from core.grouping import grouped
 from core.mutation.mutant import Home, Mutant, plain_signature
 from core.mutation.operators.base import Change, Operator
 from core.mutation.slot_finding import slot_for
 from core.solidity.ast import Node, Tree
 from core.solidity.source import Source, Span, tokens
+from core.support.grouping import grouped
 
 
 def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from core.grouping import grouped
 from core.mutation.generation import Target
 from core.mutation.mutant import Mutant
 from core.solidity.call_graph import imported_by
 from core.solidity.source import Source, Span
+from core.support.grouping import grouped
 
 
 class Users(NamedTuple):

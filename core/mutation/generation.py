@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from core.errors import unknown_name
-from core.grouping import batches, grouped
 from core.mutation import operators
 from core.mutation.candidates import candidates, home_of
 from core.mutation.mutant import Home, Mutant
 from core.mutation.operators.base import Operator
 from core.mutation.validation import compiling
-from core.process import threads
 from core.solidity.ast import Node
 from core.solidity.solc import Compilation
 from core.solidity.source import Source
+from core.support.errors import unknown_name
+from core.support.grouping import batches, grouped
+from core.support.workers import threads
 
 _BYTES_PER_PARSE = 150_000  # an AST takes some hundred times the memory of its source
 

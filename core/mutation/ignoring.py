@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core.errors import UnderstudyError
 from core.mutation import operators
 from core.mutation.mutant import Mutant
 from core.solidity.source import Source, Span
+from core.support.errors import UnderstudyError
 
 _COMMENT = re.compile(rb"//[ \t]*understudy:(.*)")
 _DIRECTIVE = re.compile(

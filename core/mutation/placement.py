@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from itertools import count
 
-from core.grouping import grouped
 from core.mutation import switch
 from core.mutation.mutant import Mutant
 from core.mutation.slots import ConstantSlot, Slot, Switch, ValueSlot, Variant
 from core.solidity.solc import Diagnostic
 from core.solidity.source import Edit, Source, Span
+from core.support.grouping import grouped
 
 # Brackets around the text that some mutants are answerable for; removed once their offsets are known.
 _OPEN, _CLOSE = f"<{switch.MARKER}:", f"{switch.MARKER}>"

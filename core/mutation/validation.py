@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from core.grouping import grouped
 from core.mutation.mutant import Mutant
 from core.mutation.placement import Placement, place
 from core.mutation.slots import ValueSlot
 from core.solidity.solc import Compilation, Diagnostic
 from core.solidity.source import Source
+from core.support.grouping import grouped
 
 Check = Callable[[Sequence[Source]], list[Diagnostic]]
 

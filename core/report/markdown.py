@@ -3,10 +3,10 @@
 import re
 
 from core.campaign.verdict import Findings, Status
-from core.grouping import grouped
 from core.report.diff import changed_lines
 from core.report.survivors import survivors
 from core.report.table import score_table
+from core.support.grouping import grouped
 
 _MAX_CHARACTERS = 60_000  # GitHub refuses a comment of more than 65,536
 

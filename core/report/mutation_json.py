@@ -6,9 +6,9 @@ from typing import Any
 
 from core.campaign.protocol import TestId
 from core.campaign.verdict import Findings, Status, Verdict
-from core.grouping import grouped
 from core.mutation.mutant import Home, Mutant
 from core.solidity.source import Edit, Source, Span
+from core.support.grouping import grouped
 
 FORMAT = 1
 

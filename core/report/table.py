@@ -1,7 +1,7 @@
 """Counts and scores per file."""
 
 from core.campaign.verdict import Findings, Status, score, tally
-from core.grouping import grouped
+from core.support.grouping import grouped
 
 _ALWAYS_SHOWN = (Status.KILLED, Status.SURVIVED, Status.NO_COVERAGE)
 

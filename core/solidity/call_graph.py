@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cache
 from typing import NamedTuple
 
-from core.grouping import grouped
 from core.solidity.observations import Observation
 from core.solidity.outline import Contract, Declaration, NodeId, Outline, Place, read_outline
 from core.solidity.solc import OLDEST, Compilation
 from core.solidity.source import Source
+from core.support.grouping import grouped
 
 ANY_FUNCTION = "any"  # every function that can be called from outside answers it
 _FALLBACK = "fallback"

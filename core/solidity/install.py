@@ -5,9 +5,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from core import npm, process
-from core.errors import UnderstudyError
 from core.solidity.solc import Solc, Version, parse_version, version_name
+from core.support import npm, process
+from core.support.errors import UnderstudyError
 
 
 def svm_folder() -> Path:

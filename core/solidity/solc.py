@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from core import process
-from core.errors import BaselineError, UnderstudyError
-from core.grouping import batches
 from core.solidity.ast import Tree
 from core.solidity.source import Source
+from core.support import process
+from core.support.errors import BaselineError, UnderstudyError
+from core.support.grouping import batches
 
 Version = tuple[int, ...]
 OLDEST: Version = (0, 6, 0)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 
 COMMENT = rb"//[^\r\n]*|/\*.*?\*/"
 STRING = rb'"(?:\\.|[^"\\\n])*"' + rb"|'(?:\\.|[^'\\\n])*'"

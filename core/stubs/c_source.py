@@ -6,7 +6,6 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, LinkageKind, StorageClass, TypeKind
 
-from core.errors import UnderstudyError
 from core.stubs import frontend, libclang, names
 from core.stubs.commands import Unit
 from core.stubs.describe import describe
@@ -14,6 +13,7 @@ from core.stubs.files import read
 from core.stubs.libclang import has_kind
 from core.stubs.outline import Chunk, chunk_at, identifiers
 from core.stubs.source import INCLUDED_NAME, Source, chunks_of
+from core.support.errors import UnderstudyError
 
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files
+from core.support.errors import UnderstudyError
 
 CPP_SUFFIXES = {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP"}
 _LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache"}

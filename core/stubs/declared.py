@@ -9,7 +9,6 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, LinkageKind, TypeKind
 
-from core.errors import UnderstudyError
 from core.stubs import frontend, libclang, names
 from core.stubs.commands import Unit
 from core.stubs.conditions import conditions_hold, with_lasting_conditions
@@ -18,6 +17,7 @@ from core.stubs.libclang import has_kind
 from core.stubs.outline import Chunk, chunk_at
 from core.stubs.source import Source, chunks_of
 from core.stubs.toolchain import system_name
+from core.support.errors import UnderstudyError
 
 # What glibc's inline wrappers call in place of the function that the code names.
 _FORTIFY_HELPER = re.compile(r"__\w+_(chk|chk_warn|alias|2)$|__open\w*_(too_many_args|missing_mode)$")

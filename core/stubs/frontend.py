@@ -12,10 +12,10 @@ from clang.cindex import (
     TranslationUnitLoadError,
 )
 
-from core.errors import UnderstudyError
 from core.stubs import libclang
 from core.stubs.commands import Unit
 from core.stubs.toolchain import syntax_errors, toolchain_of
+from core.support.errors import UnderstudyError
 
 PREDEFINED = "/understudy/predefined.h"
 # A header is included into an empty source, as its guard and its pragmas expect.

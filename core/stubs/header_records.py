@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
-from core.errors import UnderstudyError
 from core.stubs import ownership
 from core.stubs.commands import CPP_SUFFIXES
 from core.stubs.outline import Chunk
 from core.stubs.render import owned_names
 from core.stubs.roster import Entry, Variant
+from core.support.errors import UnderstudyError
 
 FORMAT = 2
 # The stub of a header includes that header, unless the build has done so and defines this.

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs.commands import CPP_SUFFIXES, Unit
 from core.stubs.toolchain import system_name
+from core.support.errors import UnderstudyError
 
 GENERATED = "_generated"
 

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 
-from core.errors import UnderstudyError
 from core.stubs.files import decode, encode, fingerprint
 from core.stubs.layout import StubFiles
 from core.stubs.managed import OWNER_LINE, stub_name, with_first_line
 from core.stubs.outline import Chunk, outline, same_signature, signatures
 from core.stubs.roster import Entry, Roster
 from core.stubs.shelf import Shelf
+from core.support.errors import UnderstudyError
 
 _GUARD = re.compile(r"# ?ifdef UTBOT_HAS_(\S+)$")
 _EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/(?:\r?\n)?")

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.cache import Contents, Record
 from core.stubs.commands import Unit
 from core.stubs.header_records import PREINCLUDED
+from core.support import process
+from core.support.errors import UnderstudyError
+from core.support.workers import threads, usable_cores
 
 # As nm prints them.
 STRONG, WEAK = "ABCDGRST", "VW"
@@ -71,7 +72,7 @@ class Workshop:
     folder: Path
     ar: str = "ar"
     nm: str = "nm"
-    compilers: int = field(default_factory=process.usable_cores)
+    compilers: int = field(default_factory=usable_cores)
     inputs: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     contents: Contents = field(default_factory=Contents)
@@ -79,7 +80,7 @@ class Workshop:
     _busy: dict[Path, threading.Lock] = field(default_factory=dict)
 
     def compile(self, jobs: list[Job]) -> list[Path]:
-        with process.threads(self.compilers) as pool:
+        with threads(self.compilers) as pool:
             return list(pool.map(self._compile, jobs))
 
     def merge(self, objects: list[Path], unit: Unit) -> Path:

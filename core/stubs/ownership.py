@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.outline import without_comments
+from core.support.errors import UnderstudyError
 
 # Where `sealed` puts a checksum.
 UNSEALED = "checksum="

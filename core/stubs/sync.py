@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from core.errors import UnderstudyError
-from core.process import usable_cores
 from core.stubs import files
 from core.stubs.cache import Contents, load_records
 from core.stubs.commands import Unit
 from core.stubs.layout import GENERATED, Layout, StubFiles
 from core.stubs.outcome import Outcome
 from core.stubs.support import sync_support
+from core.support.errors import UnderstudyError
+from core.support.workers import usable_cores
 
 # Takes the number of stale stubs; gives a context whose value takes how many are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]

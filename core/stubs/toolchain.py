@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
 from core.stubs.commands import Unit
+from core.support import process
+from core.support.errors import UnderstudyError
 
 # The flags that change how C is parsed. The others act through the macros that they predefine.
 _LANGUAGE_FLAG = re.compile(

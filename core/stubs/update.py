@@ -6,7 +6,6 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files, frontend, header_records, ownership, preamble
 from core.stubs.c_source import read_c_source
 from core.stubs.cache import Contents, Record, load_records, store_records, watched_folders
@@ -25,6 +24,7 @@ from core.stubs.shelf import HELPERS, Shelf
 from core.stubs.source import Source
 from core.stubs.toolchain import toolchain_of
 from core.stubs.workers import forked
+from core.support.errors import UnderstudyError
 
 # A worker's own, for the one sync that it lives through.
 _worker_contents = Contents()

@@ -6,11 +6,11 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.commands import Unit
 from core.stubs.objects import Job, run_tool
+from core.support import process
+from core.support.errors import UnderstudyError
 from core.testgen import bridge
 from core.testgen.linking import RUNTIME, Linker
 from core.testgen.subject import Subject

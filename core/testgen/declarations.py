@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
-from core.errors import UnderstudyError
 from core.stubs import libclang
 from core.stubs.libclang import ARRAY_TYPES, FUNCTION_TYPES, has_kind
+from core.support.errors import UnderstudyError
 from core.testgen.literals import identifier
 from core.testgen.shapes import CHAR, Array, Field, Opaque, Pointer, Record, Scalar, Shape, Signature
 

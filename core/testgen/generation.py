@@ -7,9 +7,9 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.errors import UnderstudyError
-from core.grouping import grouped
 from core.stubs.workers import forked
+from core.support.errors import UnderstudyError
+from core.support.grouping import grouped
 from core.testgen.builds import SYMBOLIC, build_programs
 from core.testgen.coverage import Point
 from core.testgen.declarations import Declaration

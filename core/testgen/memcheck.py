@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
 
-from core.errors import UnderstudyError
-from core.process import Service
+from core.support.errors import UnderstudyError
+from core.support.service import Service
 from core.testgen.builds import Program
 from core.testgen.cases import Case
 from core.testgen.replay import ENVIRONMENT, Run, Script, View

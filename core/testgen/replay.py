@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
+from core.support import process
+from core.support.errors import UnderstudyError
 from core.testgen.bridge import caller_of
 from core.testgen.builds import Program
 from core.testgen.cases import Block, Case, blocks_of

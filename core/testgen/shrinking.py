@@ -5,7 +5,7 @@ from functools import partial
 from itertools import accumulate, takewhile
 from operator import ne
 
-from core.grouping import grouped
+from core.support.grouping import grouped
 from core.testgen.cases import Block, Case, Key, blocks_of, tidied
 from core.testgen.linking import LONGEST_SEQUENCE
 from core.testgen.literals import float_bits

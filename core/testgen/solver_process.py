@@ -13,8 +13,8 @@ from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs.workers import start_worker
+from core.support.errors import UnderstudyError
 from core.testgen.builds import Program
 from core.testgen.cases import Case
 from core.testgen.subject import Target

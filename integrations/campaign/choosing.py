@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from core.campaign.contents import digest
 from core.campaign.verdict import Status, Verdict
-from core.errors import UnderstudyError, unknown_name
 from core.mutation import operators
 from core.mutation.generation import Selection, Target, generate, sample
 from core.mutation.ignoring import rules_in
 from core.mutation.mutant import Mutant
+from core.support.errors import UnderstudyError, unknown_name
+from core.support.hashing import digest
 from integrations.campaign import git
 from integrations.campaign.settings import Settings
 from integrations.campaign.sources import is_test_contract

@@ -13,8 +13,8 @@ from core.campaign.campaign import spread_out
 from core.campaign.store import Store
 from core.campaign.verdict import Findings
 from core.campaign.workspace import Mirror
-from core.errors import UnderstudyError
-from core.report.redaction import SECRET_NAME, Redactor, dotenv
+from core.support.errors import UnderstudyError
+from core.support.redaction import SECRET_NAME, Redactor, dotenv
 from integrations import console
 from integrations.campaign import remote
 from integrations.campaign.settings import Settings

@@ -13,7 +13,6 @@ from core.campaign.pins import NOT_SCORED
 from core.campaign.protocol import TestId
 from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict, score, tally
 from core.campaign.verification import Recheck
-from core.errors import ScoreTooLow, UnderstudyError, unknown_name
 from core.mutation.mutant import Mutant
 from core.report.diff import changed_lines
 from core.report.matrix import idle_and_redundant
@@ -21,6 +20,7 @@ from core.report.mutation_json import About
 from core.report.survivors import survivors
 from core.report.table import score_table
 from core.solidity.solc import Solc
+from core.support.errors import ScoreTooLow, UnderstudyError, unknown_name
 from integrations import console
 
 _ERRORS = (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)

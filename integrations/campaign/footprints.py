@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from core.campaign.protocol import Footprint
-from core.grouping import grouped
 from core.solidity.call_graph import ANY_FUNCTION, CallGraph, Closure, imported_by
 from core.solidity.observations import Observation
 from core.solidity.outline import Contract, Declaration, Place
+from core.support.grouping import grouped
 from integrations.campaign.cheatcode_calls import CheatcodeCalls
 from integrations.campaign.cheatcodes import EVERY_EFFECT, Effect
 

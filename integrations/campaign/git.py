@@ -4,10 +4,10 @@ import shutil
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from core import process
 from core.campaign.workspace import Mirror
-from core.errors import UnderstudyError
 from core.solidity.source import Source
+from core.support import process
+from core.support.errors import UnderstudyError
 
 
 def merge_base(root: Path, reference: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.campaign.verdict import Findings
-from core.errors import UnderstudyError
 from core.report.mutation_json import About
+from core.support.errors import UnderstudyError
 from integrations.campaign.reports import read_report
 
 

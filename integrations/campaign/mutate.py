@@ -12,18 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from core.campaign.campaign import Campaign, Options
-from core.campaign.contents import digest, environment, tool_environment
+from core.campaign.contents import environment, tool_environment
 from core.campaign.store import Store
 from core.campaign.verdict import UNDETECTED, Findings, Status
 from core.campaign.verification import Recheck
 from core.campaign.workspace import scratch_folder
-from core.errors import UnderstudyError
 from core.mutation.equivalence import Prover
 from core.mutation.generation import sample
 from core.mutation.mutant import Mutant
 from core.outdir import Outdir
 from core.report.mutation_json import About
-from core.report.redaction import Redactor
+from core.support.errors import UnderstudyError
+from core.support.hashing import digest
+from core.support.redaction import Redactor
 from integrations import console
 from integrations.campaign import display, git, reports
 from integrations.campaign.choosing import Chooser

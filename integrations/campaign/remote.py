@@ -19,10 +19,10 @@ from core.campaign.protocol import TestId
 from core.campaign.store import Evidence, Store
 from core.campaign.verdict import Status, Verdict
 from core.campaign.workspace import Mirror, scratch_folder
-from core.errors import UnderstudyError
 from core.mutation.mutant import Mutant
-from core.process import Service
-from core.report.redaction import Redactor
+from core.support.errors import UnderstudyError
+from core.support.redaction import Redactor
+from core.support.service import Service
 from integrations import console
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import load_tool

@@ -3,15 +3,15 @@
 import json
 from pathlib import Path
 
-from core import npm
 from core.campaign.verdict import UNDETECTED, Findings
-from core.errors import UnderstudyError
 from core.outdir import Outdir
 from core.report.html import html
 from core.report.markdown import markdown
 from core.report.mutation_json import FORMAT, About, from_mutation_json, mutation_json
 from core.report.patch import git_patch
 from core.report.sarif import sarif
+from core.support import npm
+from core.support.errors import UnderstudyError
 from integrations import console
 
 REPORT = "mutation.json"

@@ -9,8 +9,8 @@ import tomli
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from core.campaign.campaign import Strategy
-from core.errors import UnderstudyError
-from core.process import usable_cores
+from core.support.errors import UnderstudyError
+from core.support.workers import usable_cores
 from integrations.validation import validated
 
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.solidity.ast import Node
+from core.support.errors import UnderstudyError
 
 _TEST_FOLDERS = {"test", "tests", "mock", "mocks", "script", "scripts"}
 

@@ -12,8 +12,8 @@ from core.campaign.protocol import Runner
 from core.campaign.workspace import Mirror
 from core.mutation.equivalence import Users
 from core.mutation.generation import Target
-from core.report.redaction import Redactor
 from core.solidity.solc import Solc
+from core.support.redaction import Redactor
 from integrations.campaign.settings import Settings
 
 

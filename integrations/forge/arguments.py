@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 from integrations.forge.flags import Option, objection, read_options
 
 # As variables, these become settings that a run for one mutant can narrow further.

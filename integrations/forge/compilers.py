@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.solidity import install
 from core.solidity.solc import Solc, Version, parse_version, version_name
+from core.support.errors import UnderstudyError
 from integrations.forge.arguments import quoted
 
 

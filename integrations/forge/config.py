@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from core import process
-from core.campaign.contents import digest
-from core.errors import UnderstudyError
+from core.support import process
+from core.support.errors import UnderstudyError
+from core.support.hashing import digest
 from integrations.campaign.sources import nearest_root
 from integrations.forge.arguments import ForgeArguments, sort_arguments
 

@@ -3,9 +3,10 @@
 import os
 from functools import cache
 
-from core.campaign.contents import digest, environment
+from core.campaign.contents import environment
 from core.campaign.protocol import TestId
 from core.solidity.source import Edit
+from core.support.hashing import digest
 from integrations.campaign.cheatcodes import Effect
 from integrations.campaign.footprints import SolidityFootprint
 from integrations.forge.plain import PlainBuild

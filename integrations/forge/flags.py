@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from core import process
-from core.errors import UnderstudyError, unknown_name
+from core.support import process
+from core.support.errors import UnderstudyError, unknown_name
 
 _OPTION = re.compile(r" {2,6}(?:(?P<short>-\w), )?(?P<long>--[\w-]+)(?:\.\.\.)?(?P<value>.*)")
 _ALIASES = re.compile(r"\[(?:short )?alias(?:es)?: ([^\]]*)\]")

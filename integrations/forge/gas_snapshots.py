@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from core.campaign.protocol import Outcome
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 from integrations.forge.results import Entry
 
 

@@ -5,8 +5,8 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from core import process
 from core.campaign.protocol import Outcome, TestId
+from core.support import process
 from integrations.forge.arguments import quoted
 from integrations.forge.plain import PlainBuild
 from integrations.forge.results import parse_entries

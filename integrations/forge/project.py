@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from core import process
 from core.campaign.contents import Contents
 from core.campaign.workspace import Mirror
-from core.errors import BaselineError
 from core.mutation.generation import Target
 from core.solidity.call_graph import CallGraph, read_call_graph
 from core.solidity.solc import Compilation
 from core.solidity.source import Source
+from core.support import process
+from core.support.errors import BaselineError
 from integrations.campaign import git
 from integrations.campaign.sources import choose_sources, is_test_path, solidity_files
 from integrations.forge.arguments import ForgeArguments, quoted

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.campaign.protocol import Inputs, Outcome
-from core.errors import UnderstudyError
 from core.mutation.switch import PROBE_BASE
+from core.support.errors import UnderstudyError
 from integrations.campaign.footprints import INVARIANT_PREFIXES
 
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}

@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from core.grouping import grouped
 from core.solidity.call_graph import imported_by
+from core.support.grouping import grouped
 from integrations.forge.build import Build, with_artifact
 
 # forge ignores what follows a dot in an artifact's name.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core import outdir
 from core.campaign.workspace import Mirror, Treatment
-from core.report.redaction import dotenv
+from core.support.redaction import dotenv
 from integrations.campaign import git
 from integrations.campaign.settings import read_toml
 from integrations.forge import permissions

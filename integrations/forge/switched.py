@@ -17,8 +17,8 @@ from typing import Any
 from core.campaign.markers import Markers
 from core.campaign.protocol import Run, TestId, Trial
 from core.campaign.workspace import Mirror
-from core.grouping import grouped
 from core.mutation import switch
+from core.support.grouping import grouped
 from integrations.campaign.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
 from integrations.forge import scope
 from integrations.forge.arguments import quoted

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from core.campaign.protocol import Inputs, Outcome, Problem, Result, Run, TestId, Trial
 from core.campaign.workspace import Mirror
-from core.grouping import grouped
 from core.mutation import switch
+from core.support.grouping import grouped
 from integrations.campaign.cheatcodes import Effect, effect_of
 from integrations.forge.arguments import quoted
 from integrations.forge.failures import SavedFailures

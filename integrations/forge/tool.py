@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.report.redaction import Redactor
+from core.support.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config

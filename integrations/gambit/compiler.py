@@ -5,11 +5,11 @@ import re
 import shutil
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.mutation.generation import Target
 from core.solidity import install
 from core.solidity.solc import OLDEST, Compilation, Solc, Version, parse_version, version_name
 from core.solidity.source import Source
+from core.support.errors import UnderstudyError
 from integrations.gambit.config import Job
 
 _USUAL_VERSIONS = [(0, 8, 28), (0, 7, 6), (0, 6, 12)]

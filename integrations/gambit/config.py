@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt
 
-from core.errors import UnderstudyError
 from core.mutation import operators
 from core.mutation.generation import Selection
 from core.mutation.operators.base import Operator
+from core.support.errors import UnderstudyError
 from integrations.validation import validated
 
 _OLDER_KEYS = {

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from core.errors import UnderstudyError
-from core.grouping import grouped
 from core.mutation import operators
 from core.mutation.generation import Checking, generate, sample
-from core.process import threads
 from core.report.patch import SavedFile
+from core.support.errors import UnderstudyError
+from core.support.grouping import grouped
+from core.support.workers import threads
 from integrations import console
 from integrations.gambit import output
 from integrations.gambit.annotation import comments

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.mutation.mutant import Mutant
 from core.report.patch import Patched
+from core.support.errors import UnderstudyError
 
 RESULTS = "gambit_results.json"
 _MANIFEST = ".understudy-files.json"

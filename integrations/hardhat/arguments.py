@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 
 _RUNNERS = ("solidity", "mocha", "nodejs")
 _OPTIONS = {"--grep": "grep", "--network": "network", "--config": "config", "--build-profile": "profile"}

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from core.campaign.contents import digest, environment
+from core.campaign.contents import environment
 from core.campaign.protocol import Footprint, TestId
 from core.solidity.call_graph import CallGraph, imported_by
 from core.solidity.outline import Place
+from core.support.hashing import digest
 from integrations.campaign.cheatcodes import Effect
 from integrations.campaign.footprints import Footprints, SolidityFootprint, TestSettings
 from integrations.campaign.sources import is_test_path

@@ -9,8 +9,8 @@ from typing import Any
 from core.campaign.protocol import Problem
 from core.campaign.workspace import Mirror
 from core.mutation import switch
-from core.process import Service
-from core.report.redaction import Redactor
+from core.support.redaction import Redactor
+from core.support.service import Service
 
 _SCRIPT = Path(__file__).with_name("node") / "main.cjs"
 

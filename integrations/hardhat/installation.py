@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
 from core.solidity.solc import parse_version, version_name
+from core.support import process
+from core.support.errors import UnderstudyError
 from integrations.campaign.sources import nearest_root
 
 _OLDEST_NODE = {2: (18,), 3: (22, 13)}

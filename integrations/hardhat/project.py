@@ -11,14 +11,14 @@ from typing import Any
 from core import outdir
 from core.campaign.contents import Contents
 from core.campaign.workspace import Mirror, Treatment
-from core.errors import BaselineError, UnderstudyError
 from core.mutation import switch
 from core.mutation.generation import Target
-from core.report.redaction import Redactor
 from core.solidity import install
 from core.solidity.call_graph import CallGraph, read_call_graph
 from core.solidity.solc import Compilation, Solc, parse_version, version_name
 from core.solidity.source import Source
+from core.support.errors import BaselineError, UnderstudyError
+from core.support.redaction import Redactor
 from integrations.campaign.sources import choose_sources, is_test_path
 from integrations.hardhat.driver import Driver, DriverError
 from integrations.hardhat.secrets import secrets_among

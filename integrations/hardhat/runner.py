@@ -9,12 +9,12 @@ from itertools import count
 from core.campaign.baseline import no_tests
 from core.campaign.pins import Pin
 from core.campaign.protocol import Footprint, TestId, Trial
-from core.errors import BaselineError
 from core.mutation import switch
 from core.mutation.equivalence import Users, users_of
 from core.solidity.outline import Place
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
+from core.support.errors import BaselineError
 from integrations.hardhat.artifacts import pins_in, read_artifacts
 from integrations.hardhat.copies import RebuiltCopy, SwitchedCopy
 from integrations.hardhat.dependencies import Dependencies

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.report.redaction import SECRET_NAME
+from core.support.redaction import SECRET_NAME
 
 _SECRET_VALUES = ("accounts", "url", "coinmarketcap")
 _SECRET_SECTIONS = ("vars", "httpHeaders")

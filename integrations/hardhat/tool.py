@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.campaign.contents import digest
-from core.report.redaction import Redactor
+from core.support.hashing import digest
+from core.support.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.hardhat import installation

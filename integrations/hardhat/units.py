@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from core.campaign.protocol import Outcome, Problem, Result, Run, TestId
-from core.process import threads
+from core.support.workers import threads
 from integrations.hardhat.driver import Answer
 from integrations.hardhat.request import Files
 

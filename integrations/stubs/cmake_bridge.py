@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from core.process import usable_cores
 from core.stubs import files
 from core.stubs.objects import Job
+from core.support.workers import usable_cores
 from core.testgen import bridge
 from core.testgen.origin import origin_of
 from core.testgen.reading import read_source

@@ -5,7 +5,6 @@ import re
 from functools import cache
 from pathlib import Path
 
-from core.grouping import grouped
 from core.stubs import files
 from core.stubs.cache import Contents, Record
 from core.stubs.commands import Unit
@@ -14,6 +13,7 @@ from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.outline import identifiers
 from core.stubs.support import RUNTIME
 from core.stubs.toolchain import syntax_errors, system_name
+from core.support.grouping import grouped
 from integrations.stubs.cmake_namesakes import Namesakes
 
 # These would change the assertions and the C library of the whole test.

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files
 from core.stubs.commands import Unit
 from core.stubs.names import in_c_library
@@ -22,6 +21,7 @@ from core.stubs.objects import (
 from core.stubs.outcome import Outcome, replace_c_library
 from core.stubs.recording import STATE_PREFIX
 from core.stubs.render import owned_names
+from core.support.errors import UnderstudyError
 from integrations.stubs.cmake_headers import outside_libraries
 from integrations.stubs.cmake_plan import Cast
 

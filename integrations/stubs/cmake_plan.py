@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.grouping import grouped
 from core.stubs import files
 from core.stubs.commands import Unit, read_database
 from core.stubs.layout import Layout
+from core.support.grouping import grouped
 from integrations.stubs.cmake_headers import header_units
 from integrations.stubs.project import OBJECT_FOLDER, WORK_FOLDER, target_of, without_unity
 

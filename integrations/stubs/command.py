@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 from integrations.entry import command_group
 
 app = command_group("Write C and C++ stubs, keep them in step with their sources, and generate tests.")
@@ -83,8 +83,8 @@ def tests(
     jobs: Jobs = None,
 ) -> None:
     """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
-    from core.process import usable_cores
     from core.stubs.commands import CPP_SUFFIXES
+    from core.support.workers import usable_cores
     from core.testgen.solver_process import Limits
     from integrations.stubs import generate, project
 

@@ -4,10 +4,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError, unknown_name
 from core.stubs import files
 from core.stubs.commands import Unit
+from core.support.errors import UnderstudyError, unknown_name
+from core.support.workers import threads
 from core.testgen import testfile
 from core.testgen.builds import check_host
 from core.testgen.generation import Findings, generate, prepare
@@ -81,7 +81,7 @@ def prepare_all(
             console.error(f"{shown(unit.source)}: {error}", error.hint)
             return None
 
-    with process.threads(jobs) as pool:
+    with threads(jobs) as pool:
         return [bench for bench in pool.map(attempt, range(len(units)), units) if bench]
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.grouping import grouped
 from core.stubs import files
 from core.stubs.commands import Unit
 from core.stubs.layout import Layout
+from core.support.grouping import grouped
 from core.testgen.origin import origin_of
 from integrations.stubs.cmake_plan import Plan, cast_of, read_plan
 from integrations.stubs.project import WORK_FOLDER, Project, target_of

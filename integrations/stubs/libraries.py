@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.errors import UnderstudyError, unknown_name
 from core.stubs.commands import Unit
 from core.stubs.objects import Job, Workshop
 from core.stubs.outcome import Outcome
 from core.stubs.sync import sync
+from core.support.errors import UnderstudyError, unknown_name
 from core.testgen.linking import Linker, Provider
 from integrations import console
 from integrations.stubs import report

@@ -6,10 +6,10 @@ import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.errors import UnderstudyError, unknown_name
 from core.stubs import files
 from core.stubs.commands import CPP_SUFFIXES, Unit, read_database
 from core.stubs.layout import Layout
+from core.support.errors import UnderstudyError, unknown_name
 
 # Where utbot_add_stubs() keeps its own files, under the build folder.
 WORK_FOLDER = "utbot_stubs"

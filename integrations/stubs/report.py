@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs import files, ownership
 from core.stubs.commands import Unit
 from core.stubs.outcome import Outcome
+from core.support.errors import UnderstudyError
 from integrations import console
 
 _LONGEST_LIST = 20

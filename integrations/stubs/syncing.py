@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from core.errors import UnderstudyError
 from core.stubs.commands import Unit
 from core.stubs.layout import Layout
 from core.stubs.sync import sync
+from core.support.errors import UnderstudyError
 from integrations import console
 from integrations.stubs import report
 from integrations.stubs.in_use import InUse, stubs_in_use

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.campaign.protocol import Outcome
-from core.errors import UnderstudyError
+from core.support.errors import UnderstudyError
 from integrations.campaign.command import split_names
 from integrations.forge.arguments import sort_arguments
 from integrations.forge.flags import Option, _shapes, read_options

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from core import process
 from core.campaign.pins import init_code_hash
 from core.campaign.protocol import Problem, Trial
-from core.report.redaction import Redactor
 from core.solidity.keccak import keccak256
 from core.solidity.source import Source
+from core.support import process
+from core.support.redaction import Redactor
 from integrations.hardhat import javascript
 from integrations.hardhat.arguments import driver_options
 from integrations.hardhat.project import HardhatProject

@@ -6,18 +6,19 @@ import subprocess
 import sys
 import time
 
-from core import process
+from core.support import process
 from tests.mutants.support import eventually
 
 SCRIPT = """
 import os, sys
-from core import process
+from core.support import process
+from core.support.service import Service
 wait = "while ! test -e go; do sleep 0.05; done"
 if sys.argv[1] == "run":
     print(process.run(["sh", "-c", f"touch started; {wait}"], timeout=4).timed_out)
 else:
     script = f"read _ <&$UNDERSTUDY_CHANNEL; touch asked; {wait}; echo >&$UNDERSTUDY_CHANNEL"
-    reply = process.Service(["bash", "-c", script], ".", os.environ).ask("", 4)
+    reply = Service(["bash", "-c", script], ".", os.environ).ask("", 4)
     print(reply.timed_out, reply.was_paused)
 """
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from core.report.redaction import Redactor
+from core.support.redaction import Redactor
 from tests.mutants.support import mutate, project, write
 
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from core.errors import UnderstudyError
 from core.stubs.commands import Unit
+from core.support.errors import UnderstudyError
 from core.testgen import bridge
 from core.testgen.linking import Linkage
 from core.testgen.literals import float_bits, literal, string

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from core.errors import unknown_name
 from core.mutation.operators import assembly, control, expressions, hazards, statements, symbols, values
 from core.mutation.operators.base import Operator
+from core.support.errors import unknown_name
 
 GAMBIT = (
     statements.require,

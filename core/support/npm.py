@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from core import process
-from core.errors import UnderstudyError
+from core.support import process
+from core.support.errors import UnderstudyError
 
 DOWNLOAD_SECONDS = 300
 

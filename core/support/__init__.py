@@ -1,0 +1,1 @@
+"""What both halves need: errors, processes, workers, files, hashing and redaction."""
