@@ -15,10 +15,10 @@ from core.campaign.verdict import Findings
 from core.campaign.workspace import Mirror
 from core.support.errors import UnderstudyError
 from core.support.redaction import SECRET_NAME, Redactor, dotenv
-from integrations import console
 from integrations.campaign import remote
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
+from integrations.cli import console
 
 _MUTANTS_PER_TASK = 32
 _TASKS_PER_WORKER = 4

@@ -21,7 +21,7 @@ from core.report.survivors import survivors
 from core.report.table import score_table
 from core.solidity.solc import Solc
 from core.support.errors import ScoreTooLow, UnderstudyError, unknown_name
-from integrations import console
+from integrations.cli import console
 
 _ERRORS = (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)
 

@@ -25,11 +25,11 @@ from core.report.mutation_json import About
 from core.support.errors import UnderstudyError
 from core.support.hashing import digest
 from core.support.redaction import Redactor
-from integrations import console
 from integrations.campaign import display, git, reports
 from integrations.campaign.choosing import Chooser
 from integrations.campaign.settings import Settings, load_settings
 from integrations.campaign.tool import OpenProject, load_tool
+from integrations.cli import console
 
 
 class Mutation:

@@ -23,9 +23,9 @@ from core.mutation.mutant import Mutant
 from core.support.errors import UnderstudyError
 from core.support.redaction import Redactor
 from core.support.service import Service
-from integrations import console
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import load_tool
+from integrations.cli import console
 
 _services: dict[str, Service] = {}
 _one_at_a_time = threading.Lock()  # the campaign has workers of its own

@@ -12,7 +12,7 @@ from core.report.patch import git_patch
 from core.report.sarif import sarif
 from core.support import npm
 from core.support.errors import UnderstudyError
-from integrations import console
+from integrations.cli import console
 
 REPORT = "mutation.json"
 _VIEWER, _VIEWER_VERSION = "mutation-testing-elements", "3.9.0"

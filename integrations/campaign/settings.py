@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloa
 from core.campaign.campaign import Strategy
 from core.support.errors import UnderstudyError
 from core.support.workers import usable_cores
-from integrations.validation import validated
+from integrations.cli.validation import validated
 
 
 def _shard(text: object) -> tuple[int, int]:

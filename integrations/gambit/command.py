@@ -7,7 +7,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from integrations.campaign.command import split_names
-from integrations.entry import command_group
+from integrations.cli.entry import command_group
 
 app = command_group("Write mutant files, as Gambit does.")
 

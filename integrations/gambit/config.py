@@ -13,7 +13,7 @@ from core.mutation import operators
 from core.mutation.generation import Selection
 from core.mutation.operators.base import Operator
 from core.support.errors import UnderstudyError
-from integrations.validation import validated
+from integrations.cli.validation import validated
 
 _OLDER_KEYS = {
     "solc_basepath": "solc_base_path",

@@ -11,7 +11,7 @@ from core.report.patch import SavedFile
 from core.support.errors import UnderstudyError
 from core.support.grouping import grouped
 from core.support.workers import threads
-from integrations import console
+from integrations.cli import console
 from integrations.gambit import output
 from integrations.gambit.annotation import comments
 from integrations.gambit.compiler import target_of

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from core.support.errors import UnderstudyError, unknown_name
-from integrations import console
+from integrations.cli import console
 from integrations.gambit.mutate import show
 from integrations.gambit.output import RESULTS
 

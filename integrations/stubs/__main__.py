@@ -1,4 +1,4 @@
-from integrations.entry import launch
+from integrations.cli.entry import launch
 from integrations.stubs.command import app
 
 launch(app)

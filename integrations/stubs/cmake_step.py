@@ -7,7 +7,7 @@ from core.stubs import files
 from core.stubs.objects import Workshop
 from core.stubs.support import RUNTIME
 from core.stubs.sync import sync
-from integrations import console
+from integrations.cli import console
 from integrations.stubs import report
 from integrations.stubs.cmake_includes import write_test_headers
 from integrations.stubs.cmake_pack import pack

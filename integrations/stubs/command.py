@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from core.support.errors import UnderstudyError
-from integrations.entry import command_group
+from integrations.cli.entry import command_group
 
 app = command_group("Write C and C++ stubs, keep them in step with their sources, and generate tests.")
 

@@ -15,7 +15,7 @@ from core.testgen.origin import Origin, origin_of
 from core.testgen.reading import function_names, read_source
 from core.testgen.solver_process import Limits, load_angr, require_angr
 from core.testgen.verification import Bench
-from integrations import console
+from integrations.cli import console
 from integrations.stubs import generate_report
 from integrations.stubs.libraries import Libraries, linker_in, unit_of
 from integrations.stubs.project import Project

@@ -8,7 +8,7 @@ from rich.text import Text
 from core.testgen.coverage import Point, Share, share
 from core.testgen.generation import Findings
 from core.testgen.verification import Bench
-from integrations import console
+from integrations.cli import console
 from integrations.stubs.report import shown
 
 

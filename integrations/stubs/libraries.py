@@ -10,7 +10,7 @@ from core.stubs.outcome import Outcome
 from core.stubs.sync import sync
 from core.support.errors import UnderstudyError, unknown_name
 from core.testgen.linking import Linker, Provider
-from integrations import console
+from integrations.cli import console
 from integrations.stubs import report
 from integrations.stubs.project import WORK_FOLDER, Project
 

@@ -10,7 +10,7 @@ from core.stubs import files, ownership
 from core.stubs.commands import Unit
 from core.stubs.outcome import Outcome
 from core.support.errors import UnderstudyError
-from integrations import console
+from integrations.cli import console
 
 _LONGEST_LIST = 20
 

@@ -9,7 +9,7 @@ from core.stubs.commands import Unit
 from core.stubs.layout import Layout
 from core.stubs.sync import sync
 from core.support.errors import UnderstudyError
-from integrations import console
+from integrations.cli import console
 from integrations.stubs import report
 from integrations.stubs.in_use import InUse, stubs_in_use
 from integrations.stubs.project import Project

@@ -25,7 +25,7 @@ def operators(
 ) -> None:
     """List the mutation operators, each with an example."""
     from core.mutation.operators import ALL, GAMBIT
-    from integrations import console
+    from integrations.cli import console
 
     if markdown:
         cells = ((f"`{o.name}`", "✓" * (o in GAMBIT), o.summary, *(f"`{e}`" for e in o.example)) for o in ALL)

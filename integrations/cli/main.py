@@ -1,11 +1,11 @@
 """The `understudy` command. Command modules import their engines late, so that help is instant."""
 
 from integrations.campaign.report_commands import merge, report, show
-from integrations.entry import command_group, launch
+from integrations.cli.entry import command_group, launch
+from integrations.cli.operators import operators
 from integrations.forge import command as forge
 from integrations.gambit import command as gambit
 from integrations.hardhat import command as hardhat
-from integrations.operators import operators
 from integrations.stubs import command as stubs
 
 app = command_group("Stand-ins for better tests: mutants for Solidity, stubs for C and C++.")

@@ -26,7 +26,7 @@ def launch(app: typer.Typer) -> None:
     try:
         app()
     except (UnderstudyError, OSError) as failure:
-        from integrations import console
+        from integrations.cli import console
 
         known = failure if isinstance(failure, UnderstudyError) else UnderstudyError(str(failure))
         console.error(str(known), known.hint)
