@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.stubs.objects import STRONG, WEAK, Workshop, run_tool
-from core.stubs.sync import sync
+from core.c.objects import STRONG, WEAK, Workshop, run_tool
+from core.stubs.sync.folder import sync
 from core.support import process
 from integrations.stubs import project
 

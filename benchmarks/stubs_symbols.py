@@ -8,8 +8,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from core.stubs.commands import Unit
-from core.stubs.sync import sync
+from core.c.commands import Unit
+from core.stubs.sync.folder import sync
 from core.support import process
 from core.support.workers import usable_cores
 from integrations.stubs import project

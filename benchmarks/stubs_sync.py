@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from core.stubs.commands import Unit
+from core.c.commands import Unit
 from core.support.workers import usable_cores
 from integrations.stubs import project
 

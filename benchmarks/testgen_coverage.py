@@ -17,13 +17,13 @@ import time
 from pathlib import Path
 
 from core.support.workers import usable_cores
-from core.testgen.coverage import share
-from core.testgen.guesses import Guesser
-from core.testgen.search import Search
-from core.testgen.verification import Bench
+from core.testgen.execute.coverage import share
+from core.testgen.execute.verification import Bench
+from core.testgen.search.guesses import Guesser
+from core.testgen.search.loop import Search
 from integrations.stubs import project
 from integrations.stubs.generate import prepare_all
-from integrations.stubs.libraries import Libraries, unit_of
+from integrations.stubs.synced_project import Libraries, unit_of
 
 BIN = Path(sys.executable).parent
 PACKAGE = Path(__file__).resolve().parents[1] / "cmake"

@@ -1,1 +1,1 @@
-"""C stubs: parse -> symbols -> render -> merge with what people edited -> sync."""
+"""C and C++ stubs: read/ finds a source's symbols, render/ makes text, sync/ writes it, link/ compiles it."""

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.stubs.commands import CPP_SUFFIXES, Unit
-from core.stubs.toolchain import system_name
+from core.c.commands import CPP_SUFFIXES, Unit
+from core.c.toolchain import system_name
 from core.support.errors import UnderstudyError
 
 GENERATED = "_generated"

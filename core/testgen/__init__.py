@@ -1,1 +1,1 @@
-"""Generates tests: explore paths, replay them natively, and write GoogleTest."""
+"""Generates tests: model/ describes inputs, search/ proposes them, execute/ runs them, emit/ writes C++."""

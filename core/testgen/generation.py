@@ -7,19 +7,19 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.stubs.workers import forked
 from core.support.errors import UnderstudyError
+from core.support.forking import forked
 from core.support.grouping import grouped
-from core.testgen.builds import SYMBOLIC, build_programs
-from core.testgen.coverage import Point
-from core.testgen.declarations import Declaration
-from core.testgen.linking import Linker, Provider
-from core.testgen.reading import Source
-from core.testgen.render import render_body
-from core.testgen.search import Search
-from core.testgen.solver_process import Limits
-from core.testgen.subject import describe
-from core.testgen.verification import Bench, Verdict
+from core.testgen.emit.body import render_body
+from core.testgen.execute.builds import SYMBOLIC, build_programs
+from core.testgen.execute.coverage import Point
+from core.testgen.execute.linking import Linker, Provider
+from core.testgen.execute.verification import Bench, Verdict
+from core.testgen.model.declarations import Declaration
+from core.testgen.model.reading import Source
+from core.testgen.model.subject import describe
+from core.testgen.search.loop import Search
+from core.testgen.search.solver_process import Limits
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The `stubs` commands, and the build step behind the CMake package."""
+"""The `stubs` commands, including the two that a CMake build runs."""

@@ -83,9 +83,9 @@ def tests(
     jobs: Jobs = None,
 ) -> None:
     """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
-    from core.stubs.commands import CPP_SUFFIXES
+    from core.c.commands import CPP_SUFFIXES
     from core.support.workers import usable_cores
-    from core.testgen.solver_process import Limits
+    from core.testgen.search.solver_process import Limits
     from integrations.stubs import generate, project
 
     named = [project.source_file(str(source)) for source in sources]
@@ -104,7 +104,7 @@ def tests(
 def bridge(test: Path, build: Path, stubs_dir: Path, folder: Path) -> None:
     """The build step of utbot_add_tests()."""
     from integrations.stubs import project
-    from integrations.stubs.cmake_bridge import build_bridge
+    from integrations.stubs.bridge_step import build_bridge
 
     build_bridge(test, project.find([], build, None, stubs_dir, "cc").c_only, folder)
 
@@ -112,7 +112,7 @@ def bridge(test: Path, build: Path, stubs_dir: Path, folder: Path) -> None:
 @app.command(hidden=True)
 def link(plan: Path) -> None:
     """The build step of utbot_add_stubs()."""
-    from integrations.stubs.cmake_step import build_archive
+    from integrations.stubs.link_step import build_archive
 
     build_archive(plan)
 

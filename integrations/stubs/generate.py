@@ -4,22 +4,22 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.stubs import files
-from core.stubs.commands import Unit
+from core.c import files
+from core.c.commands import Unit
 from core.support.errors import UnderstudyError, unknown_name
 from core.support.workers import threads
-from core.testgen import testfile
-from core.testgen.builds import check_host
+from core.testgen.emit import testfile
+from core.testgen.emit.origin import Origin, origin_of
+from core.testgen.execute.builds import check_host
+from core.testgen.execute.verification import Bench
 from core.testgen.generation import Findings, generate, prepare
-from core.testgen.origin import Origin, origin_of
-from core.testgen.reading import function_names, read_source
-from core.testgen.solver_process import Limits, load_angr, require_angr
-from core.testgen.verification import Bench
+from core.testgen.model.reading import function_names, read_source
+from core.testgen.search.solver_process import Limits, load_angr, require_angr
 from integrations.cli import console
 from integrations.stubs import generate_report
-from integrations.stubs.libraries import Libraries, linker_in, unit_of
 from integrations.stubs.project import Project
 from integrations.stubs.report import shown
+from integrations.stubs.synced_project import Libraries, linker_in, unit_of
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 from rich.table import Column, Table
 from rich.text import Text
 
-from core.testgen.coverage import Point, Share, share
+from core.testgen.execute.coverage import Point, Share, share
+from core.testgen.execute.verification import Bench
 from core.testgen.generation import Findings
-from core.testgen.verification import Bench
 from integrations.cli import console
 from integrations.stubs.report import shown
 

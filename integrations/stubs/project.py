@@ -6,8 +6,8 @@ import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.stubs import files
-from core.stubs.commands import CPP_SUFFIXES, Unit, read_database
+from core.c import files
+from core.c.commands import CPP_SUFFIXES, Unit, read_database
 from core.stubs.layout import Layout
 from core.support.errors import UnderstudyError, unknown_name
 

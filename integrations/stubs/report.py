@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from core.stubs import files, ownership
-from core.stubs.commands import Unit
-from core.stubs.outcome import Outcome
+from core.c import files
+from core.c.commands import Unit
+from core.stubs.render import edit_checksums
+from core.stubs.sync.outcome import Outcome
 from core.support.errors import UnderstudyError
 from integrations.cli import console
 
@@ -53,7 +54,7 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
 
 
 def _copied(header: Path, copy: Path) -> str:
-    if ownership.UNSEALED in files.read(copy):
+    if edit_checksums.UNSEALED in files.read(copy):
         return f"{shown(header)} is generated, so your edit of it is saved in {shown(copy)}"
     return (
         f"{shown(header)} had no checksum to show whether you edited it, so it is saved in {shown(copy)}. "

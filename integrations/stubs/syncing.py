@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from core.stubs.commands import Unit
+from core.c.commands import Unit
 from core.stubs.layout import Layout
-from core.stubs.sync import sync
+from core.stubs.sync.folder import sync
 from core.support.errors import UnderstudyError
 from integrations.cli import console
+from integrations.cmake.in_use import InUse, stubs_in_use
 from integrations.stubs import report
-from integrations.stubs.in_use import InUse, stubs_in_use
 from integrations.stubs.project import Project
 
 

@@ -1,0 +1,1 @@
+"""What stubs and generated tests share: compile commands, libclang, objects and the link plan."""

@@ -1,0 +1,1 @@
+"""Compiles synced stubs with a test's real code, as the link plan decides."""

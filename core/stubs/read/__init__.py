@@ -1,0 +1,1 @@
+"""Finds what a source defines, or a header declares, and describes it as plain values."""

@@ -1,0 +1,60 @@
+"""Tells the headers that sync wrote from a person's files, and a person's edit from a formatter's work."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from core.c.checksums import stored_checksum, with_whole_strings
+from core.stubs.read.outline import without_comments
+from core.support.errors import UnderstudyError
+
+# Where `sealed` puts a checksum.
+UNSEALED = "checksum="
+_CHECKSUM = re.compile(r"\bchecksum=\w*(?=[\s*]*\*/)")
+_BLOCK_COMMENT = re.compile(r"/\*.*?\*/", re.S)
+_NAMESPACE_COMMENT = re.compile(r"(?<=\})[ \t]*//[ \t]*namespace\b.*")
+# A macro has parameters only if no space follows its name.
+_TOKEN = re.compile(r'(?<=define )\w+\(|"(?:\\.|[^"\\\n])*"|\w+|\S')
+
+
+def foreign_file(path: Path) -> UnderstudyError:
+    return UnderstudyError(
+        f"{path}: Understudy did not write this file, and needs its name",
+        "It was left as it is. Rename it, or choose another folder with --stubs-dir or STUBS_DIR.",
+    )
+
+
+def unwrapped(comment: str) -> str:
+    """A block comment on one line, wherever a formatter broke it."""
+    return re.sub(r"\s*\n\s*(?:\*+(?!/)\s*)?", " ", comment)
+
+
+def _unformatted(text: str) -> str:
+    text = re.sub(r"\\\r?\n", "", _NAMESPACE_COMMENT.sub("", with_whole_strings(text.lstrip("\ufeff"))))
+    return _BLOCK_COMMENT.sub(lambda comment: unwrapped(comment[0]), text)
+
+
+def canonical(text: str) -> str:
+    """The same for every layout of the same code. One text can be searched for in another."""
+    return f" {' '.join(_TOKEN.findall(_unformatted(text)))} "
+
+
+def _contents(text: str) -> Counter[str]:
+    """The words and signs of a text. They have no order, as formatters also sort includes."""
+    text = _CHECKSUM.sub("", _unformatted(text))
+    return Counter(re.findall(r"\w+", text) + re.findall(r'[^\w\s"]', without_comments(text)))
+
+
+def seal(text: str) -> str:
+    return UNSEALED + stored_checksum(*sorted(_contents(text).elements()))[:8]
+
+
+def sealed(text: str) -> str:
+    return text.replace(UNSEALED, seal(text), 1)
+
+
+def is_edited(old: str, new: str) -> bool:
+    """Whether replacing `old` would lose an edit. With no checksum, all that `new` lacks may be one."""
+    if found := _CHECKSUM.search(old):
+        return found[0] != seal(old)
+    return bool(new and _contents(old) - _contents(new))

@@ -1,0 +1,29 @@
+"""The headers that every stub in a folder shares."""
+
+import re
+
+from core.c import files
+from core.stubs.layout import Layout, StubFiles
+from core.stubs.render import edit_checksums
+from core.stubs.runtime import SHARED_HEADERS
+from core.stubs.sync.outcome import Outcome
+
+_MARK = re.compile(r"Each[\s*/]+sync[\s*/]+rewrites[\s*/]+this[\s*/]+file")
+
+
+def sync_support(layout: Layout, check: bool) -> list[Outcome]:
+    """Gives an outcome for each file that was out of date."""
+    outcomes = []
+    for template in SHARED_HEADERS:
+        path = layout.stubs / template.name
+        old, new = files.read(path), edit_checksums.sealed(files.read(template))
+        if old and not _MARK.search(old):
+            raise edit_checksums.foreign_file(path)
+        if edit_checksums.canonical(old) != edit_checksums.canonical(new):
+            outcome = Outcome(path, StubFiles(path), "updated")
+            if not check:
+                if edit_checksums.is_edited(old, new):
+                    outcome.copies[path] = files.save_copy(path)
+                files.write(path, new)
+            outcomes.append(outcome)
+    return outcomes

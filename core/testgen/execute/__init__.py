@@ -1,0 +1,1 @@
+"""Builds the code under test, runs inputs on it, and decides what each run proves."""
