@@ -7,14 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.c.objects import STRONG, WEAK, Workshop, run_tool
+from core.c.objects import STRONG, WEAK, ObjectStore, run_tool
 from core.stubs.sync.folder import sync
 from core.support import process
 from integrations.stubs import project
 
 
 def main(build: Path, scratch: Path, compiler: list[str]) -> int:
-    found, workshop = project.find([], build, None, scratch / "stubs", "cc"), Workshop(scratch)
+    found, store = project.find([], build, None, scratch / "stubs", "cc"), ObjectStore(scratch)
     outcomes = {outcome.source: outcome for outcome in sync(found.units, found.layout)}
     real, missing, objects = set[str](), set[str](), []
     for unit in (unit for unit in found.units if unit.is_cpp):
@@ -23,14 +23,12 @@ def main(build: Path, scratch: Path, compiler: list[str]) -> int:
             scratch / f"{unit.identity}.o",
             unit.directory / unit.output,
         )
-        wanted = workshop.symbols([built], STRONG)[built]
+        wanted = store.symbols([built], STRONG)[built]
         command = [*(compiler or unit.flags.command[:1]), *unit.flags.command[1:]]
         compiled = process.run([*command, "-c", outcome.stub.code, "-o", output], cwd=unit.directory)
         print(outcome.error + compiled.output, end="")
         real |= wanted
-        missing |= wanted - (
-            set() if compiled.returncode else workshop.symbols([output], STRONG + WEAK)[output]
-        )
+        missing |= wanted - (set() if compiled.returncode else store.symbols([output], STRONG + WEAK)[output])
         objects += [output] * (not compiled.returncode)
     # Whole, so that every reference in every stub has to resolve.
     (scratch / "main.cpp").write_text("int main() {}\n")

@@ -17,13 +17,13 @@ import time
 from pathlib import Path
 
 from core.support.workers import usable_cores
-from core.testgen.execute.coverage import share
-from core.testgen.execute.verification import Bench
+from core.testgen.execute.coverage import count_covered
+from core.testgen.execute.verification import BuiltSource
 from core.testgen.search.guesses import Guesser
 from core.testgen.search.loop import Search
 from integrations.stubs import project
 from integrations.stubs.generate import prepare_all
-from integrations.stubs.synced_project import Libraries, unit_of
+from integrations.stubs.synced_project import SyncedProject, unit_of
 
 BIN = Path(sys.executable).parent
 PACKAGE = Path(__file__).resolve().parents[1] / "cmake"
@@ -43,7 +43,7 @@ if(generated)
   endforeach()
 endif()
 """
-benches: list[Bench] = []
+built_sources: list[BuiltSource] = []
 
 
 def run(*command: str | Path) -> str:
@@ -87,33 +87,31 @@ def branches_taken(programs: list[Path]) -> str:
 
 def guess_until(worker: int, deadline: float) -> list[tuple[int, frozenset]]:
     """Random, mostly small inputs, judged as the tool's are. Time goes where it is needed."""
-    functions = [(b, f) for b in benches for f in b.subject.functions if not b.subject.obstacle(f)]
+    functions = [(b, f) for b in built_sources for f in b.subject.functions if not b.subject.obstacle(f)]
     with tempfile.TemporaryDirectory() as scratch:
-        searches = [Search(b, b.subject.target(f), Path(scratch)) for b, f in functions[worker::CORES]]
-        waiting = [(search, Guesser(search.target)) for search in searches]
+        searches = [Search(b, b.subject.under_test(f), Path(scratch)) for b, f in functions[worker::CORES]]
+        waiting = [(search, Guesser(search.tested)) for search in searches]
         while waiting and time.monotonic() < deadline:
             search, guesser = waiting.pop(0)
             search.consider([guesser.fresh() for _ in range(40)])
             waiting += [(search, guesser)] * (not search.is_complete)
-    return [
-        (benches.index(s.bench), v.covered) for s in searches for v in [*s.regressions, *s.errors.values()]
-    ]
+    return [(built_sources.index(s.built), v.covered) for s in searches for v in [*s.regressions, *s.errors]]
 
 
 def random_coverage(sources: list[Path], seconds: float) -> str:
     deadline, found = time.monotonic() + seconds, project.find([], Path("out"), None, None, "cc")
     with tempfile.TemporaryDirectory() as scratch:
-        units, libraries = (
+        units, synced = (
             [unit_of(source, found) for source in sources],
-            Libraries.synced(found, use_stubs=True, jobs=CORES),
+            SyncedProject.of(found, use_stubs=True, jobs=CORES),
         )
-        benches[:] = prepare_all(units, libraries, Path(scratch), use_stubs=True, jobs=CORES)
+        built_sources[:] = prepare_all(units, synced, Path(scratch), jobs=CORES)
         with multiprocessing.get_context("fork").Pool(CORES) as pool:
             results = pool.starmap(guess_until, [(worker, deadline) for worker in range(CORES)])
     taken = total = 0
-    for index, bench in enumerate(benches):
+    for index, built in enumerate(built_sources):
         covered = frozenset().union(*(points for part in results for owner, points in part if owner == index))
-        part = share(covered, bench.points, branches=True)
+        part = count_covered(covered, built.points, branches=True)
         taken, total = taken + part.covered, total + part.total
     return f"{taken}/{total} = {taken / total:.1%}"
 

@@ -144,9 +144,12 @@ class Unit:
         return found
 
     def including(self, headers: Iterable[Path | str]) -> list[str]:
-        """The flags that include these in order. One that is forced already may have no guard."""
-        new = (str(header) for header in headers if f'"{header}"' not in self.forced_headers)
-        return [word for header in new for word in ("-include", header)]
+        """The flags that include these in order."""
+        return [word for header in self.not_forced(headers) for word in ("-include", header)]
+
+    def not_forced(self, headers: Iterable[Path | str]) -> list[str]:
+        """Leaves out those that the command includes already, as they may have no include guard."""
+        return [str(header) for header in headers if f'"{header}"' not in self.forced_headers]
 
     def _is_input(self, word: str) -> bool:
         return not word.startswith("-") and (

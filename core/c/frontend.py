@@ -26,7 +26,7 @@ _SIMPLIFY_HINT = "Split or simplify it, or leave it out with --exclude."
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParsedUnit:
     tree: TranslationUnit
     candidates: list[Cursor]
 
@@ -45,7 +45,7 @@ def crash(unit: Unit) -> UnderstudyError:
     )
 
 
-def parse(unit: Unit) -> Parsed:
+def parse(unit: Unit) -> ParsedUnit:
     if not unit.source.is_file():
         raise UnderstudyError(
             f"{unit.source}: no such file",
@@ -88,7 +88,7 @@ def parse(unit: Unit) -> Parsed:
             f"{unit.source}: libclang cannot start with {' '.join(toolchain.arguments)}",
             "Sync from a build for the host instead.",
         ) from error
-    parsed = Parsed(tree, libclang.candidates(tree))
+    parsed = ParsedUnit(tree, libclang.candidates(tree))
     _judge_errors(unit, parsed)
     return parsed
 
@@ -98,7 +98,7 @@ def inclusions(places: libclang.Places) -> list[tuple[str, str, int]]:
     return [each for each in places.inclusions() if each[0] != PREDEFINED]
 
 
-def _judge_errors(unit: Unit, parsed: Parsed) -> None:
+def _judge_errors(unit: Unit, parsed: ParsedUnit) -> None:
     # Assembly for another processor is what stubs are for.
     errors = [
         error
@@ -130,7 +130,7 @@ def _judge_errors(unit: Unit, parsed: Parsed) -> None:
         )
 
 
-def _is_harmless(error: Diagnostic, parsed: Parsed) -> bool:
+def _is_harmless(error: Diagnostic, parsed: ParsedUnit) -> bool:
     place = error.location
     if error.severity == Diagnostic.Fatal or place.file is None:
         return False

@@ -3,30 +3,23 @@
 import re
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.c import files
 from core.c.checksums import stored_checksum
 from core.c.commands import Unit
 from core.c.input_hashes import InputHashes
-from core.stubs.render.header_records import PREINCLUDED
-from core.stubs.sync.cache import Record
 from core.support import process
 from core.support.errors import UnderstudyError
 from core.support.workers import threads, usable_cores
 
 # As nm prints them.
 STRONG, WEAK = "ABCDGRST", "VW"
-_RENAMED_MAIN = ("-Wno-missing-prototypes", "-Wno-missing-declarations", "-Wno-return-type")
-# An edited body need not be as tidy as the project's own code.
-_LENIENT = ("-Wno-error", "-Wno-unused-parameter")
-# Without these, a call to `read`, `getchar` or `printf` may become one to `__read_chk`, `getc` or `puts`.
-PLAIN_CALLS = ("-U_FORTIFY_SOURCE", "-D__NO_INLINE__", "-fno-builtin")
 
 
 @dataclass(frozen=True)
-class Job:
+class CompileJob:
     unit: Unit
     file: Path
     flags: tuple[str, ...] = ()
@@ -38,37 +31,8 @@ class Job:
     headers: tuple[str, ...] = ()
 
 
-def real_job(unit: Unit, *, keep_main: bool) -> Job:
-    has_main = not keep_main and re.search(r"\bmain\s*\(", files.read(unit.source))
-    return Job(unit, unit.source, _renamed_main(unit) if has_main else ())
-
-
-def stub_job(unit: Unit, stub: Path, selectors: Iterable[str], hidden: Iterable[str]) -> Job:
-    flags = "-iquote", str(unit.source.parent), *(f"-D{selector}" for selector in selectors), *_LENIENT
-    has_main = re.search(r"\bmain\s*\(", files.read(stub))
-    return Job(unit, stub, flags + (_renamed_main(unit) if has_main else ()), tuple(sorted(hidden)))
-
-
-def header_job(unit: Unit, stub: Path, record: Record, hidden: Iterable[str], weak: Iterable[str]) -> Job:
-    job = stub_job(unit, stub, record.selectors, hidden)
-    flags = *job.flags, f"-D{PREINCLUDED}"
-    return replace(
-        job, flags=flags, weak=tuple(sorted(weak)), headers=tuple(unit.including(record.headers)[1::2])
-    )
-
-
-def state_job(unit: Unit, header: Path, selectors: Iterable[str]) -> Job:
-    """A C++ stub's variables without its functions, whose names cannot be hidden."""
-    job = stub_job(unit, header, selectors, ())
-    return replace(job, flags=(*job.flags, "-w", "-DUTBOT_STUB_FILE", "-DUTBOT_ONLY_STATE", "-x", "c++"))
-
-
-def _renamed_main(unit: Unit) -> tuple[str, ...]:
-    return f"-Dmain=utbot_main_{unit.identity[:8]}", *_RENAMED_MAIN[unit.source.suffix not in (".c", ".h") :]
-
-
 @dataclass
-class Workshop:
+class ObjectStore:
     """A folder of objects that every test of a build shares. The caller holds its lock."""
 
     folder: Path
@@ -81,7 +45,7 @@ class Workshop:
     # Threads may ask for the same object.
     _busy: dict[Path, threading.Lock] = field(default_factory=dict)
 
-    def compile(self, jobs: list[Job]) -> list[Path]:
+    def compile(self, jobs: list[CompileJob]) -> list[Path]:
         with threads(self.compilers) as pool:
             return list(pool.map(self._compile, jobs))
 
@@ -119,7 +83,7 @@ class Workshop:
         files.write(path, files.read(draft))
         draft.unlink()
 
-    def _compile(self, job: Job) -> Path:
+    def _compile(self, job: CompileJob) -> Path:
         command = [*job.unit.flags.command, *job.flags, "-fno-lto"]
         tag = stored_checksum(
             str(job.unit.directory), str(job.file), *command, str((job.hidden, job.weak, job.headers))
@@ -140,7 +104,7 @@ class Workshop:
                 files.write(stamp, state())
         return output
 
-    def _run_compiler(self, job: Job, command: list[str], output: Path, tag: str) -> None:
+    def _run_compiler(self, job: CompileJob, command: list[str], output: Path, tag: str) -> None:
         depfile, renames = output.with_suffix(".d"), output.with_suffix(".h")
         if job.hidden or job.weak:
             lines = [f"#pragma redefine_extname {name} utbot_unused_{tag}_{name}\n" for name in job.hidden]

@@ -75,8 +75,8 @@ def run_compiler(unit: Unit, arguments: list[str]) -> process.Finished:
 
 
 def syntax_errors(unit: Unit, arguments: list[str]) -> str:
-    verdict = run_compiler(unit, ["-fsyntax-only", *arguments])
-    return (verdict.output or verdict.log) if verdict.returncode else ""
+    finished = run_compiler(unit, ["-fsyntax-only", *arguments])
+    return (finished.output or finished.log) if finished.returncode else ""
 
 
 @cache

@@ -12,10 +12,10 @@ from core.c.toolchain import syntax_errors, system_name
 from core.stubs.read.outline import identifiers
 from core.stubs.render.header_records import PREINCLUDED
 from core.stubs.runtime import SHARED_HEADERS
-from core.stubs.sync.cache import Record
+from core.stubs.sync.cache import SyncRecord
 from core.stubs.sync.outcome import Outcome, replace_c_library
 from core.support.grouping import grouped
-from integrations.cmake.system_namesakes import Namesakes
+from integrations.cmake.system_namesakes import SystemNamesakes
 
 # These would change the assertions and the C library of the whole test.
 _TESTS_OWN = re.compile(r"NDEBUG|_\w+_SOURCE")
@@ -29,7 +29,7 @@ def write_test_headers(
     include = folder / "include"
     shortcuts = {include / path.name: f'#include "{stubs / path.name}"\n' for path in SHARED_HEADERS}
     paths = {outcome.source: include / outcome.stub.header.relative_to(stubs) for outcome in outcomes}
-    private = Namesakes(system_names, test)
+    private = SystemNamesakes(system_names, test)
     for outcome in outcomes:
         parts = (Path(part) for record in outcome.records.values() for part in record.parts)
         # Umbrella headers may include each other.
@@ -112,7 +112,7 @@ def _is_valid(unit: Unit, flags: tuple[str, ...], headers: tuple[str, ...]) -> b
     return not syntax_errors(unit, [*flags, *unit.including(name[1:-1] for name in headers), os.devnull])
 
 
-def _selectors(records: list[Record]) -> set[str]:
+def _selectors(records: list[SyncRecord]) -> set[str]:
     """A variant is visible if any of the linked targets has it."""
     return {
         name

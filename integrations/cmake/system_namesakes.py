@@ -10,7 +10,7 @@ from core.c.commands import Unit
 from core.stubs.sync.outcome import Outcome
 
 
-class Namesakes:
+class SystemNamesakes:
     def __init__(self, names: list[str], test: list[Unit]) -> None:
         self.names = names
         self.last = [folder for unit in test for folder in _folders(unit, "-idirafter")]

@@ -3,29 +3,29 @@
 from pathlib import Path
 
 from core.c import files
-from core.c.objects import Job
+from core.c.objects import CompileJob
 from core.support.workers import usable_cores
 from core.testgen.emit import cpp_view
 from core.testgen.emit.origin import origin_of
 from core.testgen.model.reading import read_source
 from core.testgen.model.subject import describe
-from integrations.stubs.link_step import write_stamp
+from integrations.cmake.stamp import write_stamp
 from integrations.stubs.project import Project
-from integrations.stubs.synced_project import Libraries, linker_in, unit_of
+from integrations.stubs.synced_project import SyncedProject, linker_in, unit_of
 
 
 def build_bridge(test: Path, project: Project, folder: Path) -> None:
     origin = origin_of(test)
     labelled = (unit.source for unit in project.units if project.layout.label(unit.source) == origin.label)
     unit = unit_of(next(labelled, project.layout.root / origin.label), project)
-    libraries = Libraries.synced(project, use_stubs=origin.use_stubs, jobs=usable_cores())
-    candidates = libraries.candidates(unit, use_stubs=origin.use_stubs)
+    synced = SyncedProject.of(project, use_stubs=origin.use_stubs, jobs=usable_cores())
+    plan = synced.link_plan(unit)
     source, linker = read_source(unit), linker_in(folder / "objects", project, usable_cores())
-    linkage = linker.resolve(linker.opened(source, folder), candidates, _as_the_project_does)
-    linker.seal(linkage, _as_the_project_does, folder / "under_test.o")
+    linkage = linker.resolve(linker.with_statics_exported(source, folder), plan, _as_the_project_does)
+    linker.link(linkage, _as_the_project_does, folder / "under_test.o")
     files.write(folder / "under_test.hpp", cpp_view.test_header(describe(source, linkage)))
-    write_stamp(folder, linker.workshop.inputs - {str(folder / "opened.c")})
+    write_stamp(folder, linker.store.inputs - {str(folder / "opened.c")})
 
 
-def _as_the_project_does(job: Job) -> Job:
+def _as_the_project_does(job: CompileJob) -> CompileJob:
     return job

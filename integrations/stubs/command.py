@@ -47,8 +47,8 @@ def sync(
     from integrations.stubs import project, syncing
 
     found = project.find(arguments or [], build, root, stubs_dir, compiler)
-    request = syncing.Request(check, exclude or [], only_folder=stubs_dir is not None, jobs=jobs)
-    if not syncing.sync_project(found, request) and check:
+    options = syncing.SyncOptions(check, exclude or [], only_folder=stubs_dir is not None, jobs=jobs)
+    if not syncing.sync_project(found, options) and check:
         raise typer.Exit(1)
 
 
@@ -85,7 +85,7 @@ def tests(
     """Generate GoogleTest tests whose inputs and stub values maximise coverage."""
     from core.c.commands import CPP_SUFFIXES
     from core.support.workers import usable_cores
-    from core.testgen.search.solver_process import Limits
+    from core.testgen.search.solver_process import SolverLimits
     from integrations.stubs import generate, project
 
     named = [project.source_file(str(source)) for source in sources]
@@ -94,10 +94,12 @@ def tests(
             raise UnderstudyError(f"{source}: tests are generated only for C sources")
     found = project.find([], build, root, stubs_dir, "cc").c_only
     folder = (tests_dir or found.layout.root / "tests").resolve()
-    limits = Limits(seconds, megabytes)
+    limits = SolverLimits(seconds, megabytes)
     names = [name.strip() for listed in functions or [] for name in listed.split(",")]
-    request = generate.Request(named, names, folder, not no_stubs, force, limits, jobs or usable_cores())
-    generate.write_tests(found, request)
+    options = generate.GenerateOptions(
+        named, names, folder, not no_stubs, force, limits, jobs or usable_cores()
+    )
+    generate.write_tests(found, options)
 
 
 @app.command(hidden=True)

@@ -10,12 +10,10 @@ from core.c import files
 from core.c.commands import CPP_SUFFIXES, Unit, read_database
 from core.stubs.layout import Layout
 from core.support.errors import UnderstudyError, unknown_name
+from integrations.cmake.build_folder import WORK_FOLDER, target_of, without_unity
 
-# Where utbot_add_stubs() keeps its own files, under the build folder.
-WORK_FOLDER = "utbot_stubs"
 # The objects of its probes, and of generated tests wherever they are kept.
 _OUR_TARGET = re.compile(r"\.utbot\.dir/|CMakeFiles/utbot\.[^/]+\.dir/")
-OBJECT_FOLDER = re.compile(r"CMakeFiles/([^/]+)\.dir/([^/]+)")
 
 
 @dataclass(frozen=True)
@@ -66,12 +64,6 @@ def find(
     return Project(sources, layout, True, units, [u for u in own if not u.is_stubbable and not u.is_assembly])
 
 
-def target_of(unit: Unit) -> str:
-    """The CMake target that compiles it, if there is one."""
-    folder = OBJECT_FOLDER.search(unit.output)
-    return folder[1] if folder else ""
-
-
 def _in_order(units: list[Unit]) -> list[Unit]:
     """Each header is read after those that were named before it."""
     headers = list(dict.fromkeys(unit.source for unit in units if unit.is_header))
@@ -83,19 +75,6 @@ def _in_order(units: list[Unit]) -> list[Unit]:
 
 def with_flags(unit: Unit, flags: list[str]) -> Unit:
     return replace(unit, command=(*unit.flags.command, *flags)) if flags else unit
-
-
-def without_unity(units: list[Unit]) -> list[Unit]:
-    """CMake's unity sources give way to the sources that they include, and precompiled headers go."""
-    result = []
-    for unit in units:
-        if unit.source.parent.name == "Unity" and unit.source.name.startswith("unity_"):
-            command = tuple(unit.flags.command)
-            parts = re.findall(r'#include "(.+)"', files.read(unit.source))
-            result += [replace(unit, source=Path(part).resolve(), command=command) for part in parts]
-        elif not unit.source.name.startswith("cmake_pch."):
-            result.append(unit)
-    return result
 
 
 def source_file(word: str) -> Path:

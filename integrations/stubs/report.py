@@ -54,7 +54,7 @@ def changes(outcomes: list[Outcome], *, check: bool = False) -> None:
 
 
 def _copied(header: Path, copy: Path) -> str:
-    if edit_checksums.UNSEALED in files.read(copy):
+    if edit_checksums.CHECKSUM_MARK in files.read(copy):
         return f"{shown(header)} is generated, so your edit of it is saved in {shown(copy)}"
     return (
         f"{shown(header)} had no checksum to show whether you edited it, so it is saved in {shown(copy)}. "

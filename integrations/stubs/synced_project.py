@@ -1,18 +1,23 @@
-"""Which sources are real for a source under test, and which are stubs."""
+"""Prepares a project for generated tests: syncs its stubs, and fills the link plan of each source."""
 
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.c.commands import Unit
-from core.c.objects import Job, Workshop
+from core.c.link_plan import LinkPlan, Precedence, TestScope
+from core.c.objects import CompileJob, ObjectStore
+from core.stubs.link.jobs import stub_flags
 from core.stubs.sync.folder import sync
 from core.stubs.sync.outcome import Outcome
 from core.support.errors import UnderstudyError, unknown_name
-from core.testgen.execute.linking import Linker, Provider
+from core.testgen.execute.linking import Linker
+from core.testgen.model.linkage import LinkedFile
+from core.testgen.model.outside import is_harmless
 from integrations.cli import console
+from integrations.cmake.build_folder import WORK_FOLDER
 from integrations.stubs import report
-from integrations.stubs.project import WORK_FOLDER, Project
+from integrations.stubs.project import Project
 
 # The folder of a target's objects under CMake, or under Meson.
 _TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/|([^/]+)\.p/")
@@ -24,13 +29,16 @@ def library_of(unit: Unit) -> str:
 
 
 @dataclass(frozen=True)
-class Libraries:
+class SyncedProject:
+    """A project whose sync has told which source defines what."""
+
     project: Project
+    use_stubs: bool
     outcomes: dict[Path, Outcome]
 
     @classmethod
-    def synced(cls, project: Project, *, use_stubs: bool, jobs: int) -> "Libraries":
-        """Without stubs, a private sync still tells which source defines what."""
+    def of(cls, project: Project, *, use_stubs: bool, jobs: int) -> "SyncedProject":
+        """Without stubs, it syncs into the build folder, only to learn each source's symbols."""
         layout = (
             project.layout if use_stubs else replace(project.layout, stubs=work_folder(project) / "index")
         )
@@ -39,23 +47,28 @@ class Libraries:
         for outcome in outcomes:
             if outcome.status == "failed":
                 console.warn(f"what {outcome.source} defines counts as outside the project: {outcome.error}")
-        return cls(project, {outcome.source: outcome for outcome in outcomes})
+        return cls(project, use_stubs, {outcome.source: outcome for outcome in outcomes})
 
-    def candidates(self, tested: Unit, *, use_stubs: bool) -> list[Provider]:
-        """Its own library comes first, so that real code wins."""
+    def link_plan(self, tested: Unit) -> LinkPlan[LinkedFile]:
+        """The tested source's own library is real. Of the system's functions, only harmless ones are."""
         if (own := self.outcomes[tested.source]).crashed:
             raise UnderstudyError("the parser crashed on it", own.hint)
-        providers, library = [], library_of(tested)
+        library = library_of(tested)
+        scope = TestScope({library}, use_stubs=self.use_stubs)
+        plan = LinkPlan[LinkedFile](scope, is_harmless)
+        # Its own library goes first, so that it also wins when the others are real.
         for unit in sorted(self.project.units, key=lambda unit: library_of(unit) != library):
             outcome = self.outcomes[unit.source]
             record = outcome.records.get(unit.identity)
-            if record and unit.source != tested.source:
-                job = Job(unit, unit.source)
-                if use_stubs and library_of(unit) != library:
-                    selectors = (f"-D{selector}" for selector in record.selectors)
-                    job = Job(unit, outcome.stub.code, ("-iquote", str(unit.source.parent), *selectors))
-                providers.append(Provider(job, frozenset(record.names)))
-        return providers
+            if not record or unit.source == tested.source:
+                continue
+            if scope.is_real(library_of(unit), unit.source):
+                precedence, job = Precedence.REAL, CompileJob(unit, unit.source)
+            else:
+                flags = stub_flags(unit, record.selectors)
+                precedence, job = Precedence.SOURCE_STUB, CompileJob(unit, outcome.stub.code, flags)
+            plan.add(LinkedFile(precedence, frozenset(record.names), job))
+        return plan
 
 
 def unit_of(source: Path, project: Project) -> Unit:
@@ -73,4 +86,4 @@ def work_folder(project: Project) -> Path:
 
 def linker_in(folder: Path, project: Project, jobs: int) -> Linker:
     folder.mkdir(parents=True, exist_ok=True)
-    return Linker(Workshop(folder, compilers=jobs), project.layout.root)
+    return Linker(ObjectStore(folder, compilers=jobs), project.layout.root)

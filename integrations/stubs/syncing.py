@@ -10,13 +10,13 @@ from core.stubs.layout import Layout
 from core.stubs.sync.folder import sync
 from core.support.errors import UnderstudyError
 from integrations.cli import console
-from integrations.cmake.in_use import InUse, stubs_in_use
+from integrations.cmake.in_use import StubsInUse, stubs_in_use
 from integrations.stubs import report
 from integrations.stubs.project import Project
 
 
 @dataclass(frozen=True)
-class Request:
+class SyncOptions:
     check: bool
     exclude: list[str]
     # The stubs folder was named, so the build's other ones are of no interest.
@@ -24,22 +24,24 @@ class Request:
     jobs: int | None
 
 
-def sync_project(project: Project, request: Request) -> bool:
+def sync_project(project: Project, options: SyncOptions) -> bool:
     """Tells whether every stub was up to date already."""
-    excluded = _Exclusions(request.exclude, project.layout)
+    excluded = _Exclusions(options.exclude, project.layout)
     asks_build = project.is_whole or any(unit.is_header for unit in project.units)
-    used = stubs_in_use(project) if asks_build else InUse()
+    used = (
+        stubs_in_use(project.layout, project.database, project.c_only.units) if asks_build else StubsInUse()
+    )
     in_use = {
         layout: units
         for layout, units in used.units.items()
-        if layout == project.layout or (layout.root == project.layout.root and not request.only_folder)
+        if layout == project.layout or (layout.root == project.layout.root and not options.only_folder)
     }
     if not project.units and not in_use:
         raise UnderstudyError(
             f"the database in {project.layout.build} lists no C or C++ source outside tests/",
             "Name the sources to sync, or pass the project's folder with --root.",
         )
-    only_in_use = request.check and project.is_whole and bool(in_use)
+    only_in_use = options.check and project.is_whole and bool(in_use)
     if not only_in_use:
         report.passed_over(unit for unit in project.passed_over if not excluded(unit.source))
     everything = []
@@ -47,18 +49,18 @@ def sync_project(project: Project, request: Request) -> bool:
         outcomes = sync(
             units,
             layout,
-            check=request.check,
+            check=options.check,
             prune=project.is_whole and not only_in_use,
             excluded=excluded,
-            jobs=request.jobs,
+            jobs=options.jobs,
             progress=report.progress,
         )
         if only_in_use:
             outcomes = [o for o in outcomes if o.status != "failed" or o.source in used.required]
         else:
             report.selectors(outcomes)
-        report.changes(outcomes, check=request.check)
-        report.summary(outcomes, layout.stubs, check=request.check)
+        report.changes(outcomes, check=options.check)
+        report.summary(outcomes, layout.stubs, check=options.check)
         everything += outcomes
     for glob in excluded.unused(project.database):
         console.warn(f"--exclude {glob} matches no source. Give a path from {project.layout.root}")

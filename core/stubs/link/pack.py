@@ -1,123 +1,138 @@
-"""Arranges a test's objects so that the linker picks the definitions that a real link would."""
+"""Compiles a test's real code and stubs, and packs the objects so that the linker follows the link plan."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from core.c import files
 from core.c.commands import Unit
-from core.c.objects import PLAIN_CALLS, STRONG, WEAK, Job, Workshop, header_job, real_job, state_job, stub_job
-from core.stubs.read.names import in_c_library
-from core.stubs.render.definitions import owned_names
-from core.stubs.render.recording import STATE_PREFIX
+from core.c.libc import in_c_library
+from core.c.link_plan import LinkPlan, Precedence, Provider
+from core.c.objects import STRONG, WEAK, CompileJob, ObjectStore
+from core.stubs.link.inputs import LinkInputs
+from core.stubs.link.jobs import PLAIN_CALLS, header_job, real_job, state_job, stub_job
+from core.stubs.render.variables import STATE_PREFIX, owned_names
 from core.stubs.sync.outcome import Outcome, replace_c_library
 from core.support.errors import UnderstudyError
-from integrations.cmake.graph import Cast
-from integrations.cmake.headers import outside_libraries
 
 
-def pack(cast: Cast, outcomes: list[Outcome], workshop: Workshop, folder: Path, *, use_stubs: bool) -> None:
+def pack(
+    inputs: LinkInputs,
+    outcomes: list[Outcome],
+    store: ObjectStore,
+    folder: Path,
+    find_outside_libraries: Callable[[], list[Path]],
+) -> None:
     """Writes always.o, which the test links whole, and libstubs.a, from which it takes what it needs."""
-    _Packer(cast, outcomes, workshop, use_stubs).pack(folder)
+    packer = _Packer(inputs, outcomes, store)
+    always, on_demand = packer.compile_real()
+    source_stubs = packer.compile_source_stubs()
+    always += packer.overriding_weak_defaults(source_stubs)
+    stubs = source_stubs + packer.compile_header_stubs(find_outside_libraries)
+    # The linker takes the first member that defines a symbol, so stubs with weak definitions go last.
+    weak = store.symbols(stubs, WEAK)
+    stubs.sort(key=lambda stub: any(not name.startswith(("utbot_", "_Z", "DW.")) for name in weak[stub]))
+    members, taken = dict.fromkeys(on_demand + stubs), set(always)
+    files.write(folder / "always.o", files.read(store.merge(always, inputs.probe)))
+    store.archive([member for member in members if member not in taken], folder / "libstubs.a")
 
 
 class _Packer:
-    def __init__(self, cast: Cast, outcomes: list[Outcome], workshop: Workshop, use_stubs: bool) -> None:
-        self.cast, self.workshop, self.use_stubs = cast, workshop, use_stubs
+    """Compiles in order of precedence, adding each object to the plan, so that later ones can give way."""
+
+    def __init__(self, inputs: LinkInputs, outcomes: list[Outcome], store: ObjectStore) -> None:
+        self.inputs, self.store = inputs, store
         self.synced = {outcome.source: outcome for outcome in outcomes}
-        self.forced, self.real = self._compile_real()
-        self.real_symbols = self._symbols(self.forced + self.real, STRONG)
-        self.weak_defaults = self._symbols(self.forced + self.real, WEAK)
+        self.plan = LinkPlan[Provider](inputs.scope, in_c_library)
 
-    def pack(self, folder: Path) -> None:
-        cast, workshop = self.cast, self.workshop
-        stubs = self._source_stubs()
-        certain = [stub for stub, unit in zip(stubs, cast.stubbed, strict=True) if unit in cast.always_linked]
-        stubs += self._header_stubs(self._symbols(stubs, STRONG + WEAK), folder)
-        # A linker does not search an archive for a symbol that it has a weak default for.
-        overriding = [
-            s for s, names in workshop.symbols(certain, STRONG).items() if names & self.weak_defaults
-        ]
-        forced = self.forced + overriding
-        # It takes the first member that defines a symbol, so stubs with weak defaults go last.
-        weak = workshop.symbols(stubs, WEAK)
-        stubs.sort(key=lambda stub: any(not name.startswith(("utbot_", "_Z", "DW.")) for name in weak[stub]))
-        members, taken = dict.fromkeys(self.real + stubs), set(forced)
-        files.write(folder / "always.o", files.read(workshop.merge(forced, cast.probe)))
-        workshop.archive([member for member in members if member not in taken], folder / "libstubs.a")
-
-    def _compile_real(self) -> tuple[list[Path], list[Path]]:
+    def compile_real(self) -> tuple[list[Path], list[Path]]:
         """The objects that are linked in any case, and those that are linked if they are needed."""
-        cast, workshop = self.cast, self.workshop
-        flags = PLAIN_CALLS if self.use_stubs and replace_c_library(self.synced.values()) else ()
-        forced, real = workshop.compile([real_job(cast.probe, keep_main=True)]), list[Path]()
-        for target, units in cast.real.items():
-            jobs = [real_job(unit, keep_main=target.named_as == "KEEP") for unit in units]
-            objects = workshop.compile([replace(job, flags=(*job.flags, *flags)) for job in jobs])
-            if target in cast.forced:
-                forced += objects
-            elif target.is_whole and len(objects) > 1:
-                real.append(workshop.merge(objects, cast.probe))
+        inputs, store = self.inputs, self.store
+        flags = PLAIN_CALLS if inputs.scope.use_stubs and replace_c_library(self.synced.values()) else ()
+        always, on_demand = store.compile([real_job(inputs.probe, keep_main=True)]), list[Path]()
+        for library in inputs.real:
+            jobs = [real_job(unit, keep_main=library.keeps_main) for unit in library.units]
+            objects = store.compile([replace(job, flags=(*job.flags, *flags)) for job in jobs])
+            if library.is_always_linked:
+                always += objects
+            elif library.is_whole and len(objects) > 1:
+                on_demand.append(store.merge(objects, inputs.probe))
             else:
-                real += objects
-        return forced, real
+                on_demand += objects
+        self._add_to_plan(Precedence.REAL, always + on_demand, STRONG)
+        self._add_to_plan(Precedence.WEAK_DEFAULT, always + on_demand, WEAK)
+        return always, on_demand
 
-    def _source_stubs(self) -> list[Path]:
-        stubs = self.workshop.compile([self._source_job(unit) for unit in self.cast.stubbed])
-        defined = self.workshop.symbols(stubs, STRONG)
-        for index, unit in enumerate(self.cast.stubbed):
-            own = {name for name in defined[stubs[index]] if not name.startswith(("utbot_", "__odr_asan"))}
-            if unit.is_cpp and own & self.real_symbols:
-                _refuse_overlap(unit, own, self.real_symbols)
-                stubs[index] = self.workshop.compile([self._source_job(unit, only_state=True)])[0]
+    def compile_source_stubs(self) -> list[Path]:
+        stubs = self.store.compile([self._source_job(unit) for unit in self.inputs.stubbed])
+        defined = self.store.symbols(stubs, STRONG)
+        for index, unit in enumerate(self.inputs.stubbed):
+            if unit.is_cpp and self._gives_way_whole(unit, defined[stubs[index]]):
+                stubs[index] = self.store.compile([self._source_job(unit, only_state=True)])[0]
+        self._add_to_plan(Precedence.SOURCE_STUB, stubs, STRONG + WEAK)
         return stubs
 
-    def _source_job(self, unit: Unit, *, only_state: bool = False) -> Job:
+    def overriding_weak_defaults(self, source_stubs: list[Path]) -> list[Path]:
+        """These must be linked in any case, as a linker seeks no archive member to replace a weak default."""
+        pairs = zip(source_stubs, self.inputs.stubbed, strict=True)
+        certain = [stub for stub, unit in pairs if unit in self.inputs.always_linked]
+        defined = self.store.symbols(certain, STRONG)
+        return [stub for stub, names in defined.items() if any(map(self.plan.has_weak_default, names))]
+
+    def compile_header_stubs(self, find_outside_libraries: Callable[[], list[Path]]) -> list[Path]:
+        named = [self.synced[unit.source] for unit in self.inputs.headers]
+        parts = [outcome for outcome in self.synced.values() if outcome.is_part]
+        if parts:
+            outside = self.store.library_symbols(find_outside_libraries())
+            self.plan.add(Provider(Precedence.LIBRARY, frozenset(outside)))
+        return [self._compile_header_stub(outcome) for outcome in named + parts]
+
+    def _source_job(self, unit: Unit, *, only_state: bool = False) -> CompileJob:
         stub, record = self.synced[unit.source].stub, self.synced[unit.source].records[unit.identity]
-        if unit.is_cpp and (only_state or not self.use_stubs):
+        if unit.is_cpp and (only_state or not self.inputs.scope.use_stubs):
             return state_job(unit, stub.header, record.selectors)
-        hidden = () if unit.is_cpp else self._yielding(record.names, self.real_symbols)
+        names = [] if unit.is_cpp else record.names
+        hidden = {name for name in names if self.plan.must_hide(name, Precedence.SOURCE_STUB)}
         return stub_job(unit, stub.code, record.selectors, hidden)
 
-    def _header_stubs(self, stubbed: set[str], folder: Path) -> list[Path]:
-        """Real code wins, then a source's stub, then a named header's, then that of an umbrella's part."""
-        named = [self.synced[unit.source] for unit in self.cast.headers]
-        parts = [outcome for outcome in self.synced.values() if outcome.is_part]
-        outside = outside_libraries(folder, self.cast.probe) if parts else []
-        linkable = self.weak_defaults | self.workshop.library_symbols(outside)
-        objects: list[Path] = []
-        for outcome in named + parts:
-            unit = outcome.units[0]
-            record = outcome.records[unit.identity]
-            in_libc = set(filter(in_c_library, record.names))
-            hidden = self._yielding(record.names, self.real_symbols)
-            for name in record.names:
-                hidden |= stubbed.intersection([*owned_names(name), f"{STATE_PREFIX}{name}"])
-            # Nobody asked for a part by name, so it replaces nothing that the test can link.
-            if unit.is_part:
-                if left_real := ", ".join(sorted(in_libc - hidden)):
-                    self.workshop.warnings.append(
-                        f"warning: {unit.source}: the C library's {left_real} will be called. "
-                        "For stubs, name this header in HEADERS."
-                    )
-                hidden |= in_libc | linkable.intersection(record.names)
-            # The test may define some of them itself. A sanitizer's own weak `read` would beat a weak stub.
-            weak = set(record.names) - in_libc - hidden - self.weak_defaults
-            objects += self.workshop.compile([header_job(unit, outcome.stub.code, record, hidden, weak)])
-            stubbed = stubbed | self._symbols(objects[-1:], STRONG + WEAK)
-        return objects
+    def _gives_way_whole(self, unit: Unit, defined: set[str]) -> bool:
+        """A C++ stub cannot hide single symbols, so real code must define all of them or none."""
+        own = {name for name in defined if not name.startswith(("utbot_", "__odr_asan"))}
+        real = {name for name in own if self.plan.winner(name) is Precedence.REAL}
+        if real and real != own:
+            raise UnderstudyError(
+                f"{unit.source} and the real code of this test both define {min(real)}",
+                "Name that source in UNDER_TEST, or move the shared definition to a source of its own.",
+            )
+        return bool(real)
 
-    def _yielding(self, names: Iterable[str], real: set[str]) -> set[str]:
-        return {name for name in names if name in real or not self.use_stubs} - {"main"}
+    def _compile_header_stub(self, outcome: Outcome) -> Path:
+        plan, unit = self.plan, outcome.units[0]
+        record = outcome.records[unit.identity]
+        precedence = Precedence.PART_STUB if unit.is_part else Precedence.HEADER_STUB
+        if unit.is_part:
+            self._warn_of_c_library(unit, record.names)
+        hidden = {name for name in record.names if plan.must_hide(name, precedence)}
+        # Two stubs of one function share the first one's variables.
+        for name in record.names:
+            hidden.update(filter(plan.has_stub, [*owned_names(name), f"{STATE_PREFIX}{name}"]))
+        # Weak, because the test may define some of them itself.
+        weak = {name for name in record.names if name not in hidden and plan.may_be_weak(name)}
+        objects = self.store.compile([header_job(unit, outcome.stub.code, record, hidden, weak)])
+        self._add_to_plan(precedence, objects, STRONG + WEAK)
+        return objects[0]
 
-    def _symbols(self, objects: list[Path], kinds: str) -> set[str]:
-        return set[str]().union(*self.workshop.symbols(objects, kinds).values())
+    def _warn_of_c_library(self, part: Unit, names: list[str]) -> None:
+        """Names the functions of the C library that would be stubs if the test had named this header."""
+        left_real = {
+            n for n in names if in_c_library(n) and not self.plan.must_hide(n, Precedence.HEADER_STUB)
+        }
+        if left_real:
+            self.store.warnings.append(
+                f"warning: {part.source}: the C library's {', '.join(sorted(left_real))} will be called. "
+                "For stubs, name this header in HEADERS."
+            )
 
-
-def _refuse_overlap(unit: Unit, own: set[str], real: set[str]) -> None:
-    """A C++ stub gives way to real code as a whole. Otherwise link order would pick the winner."""
-    if not own <= real:
-        raise UnderstudyError(
-            f"{unit.source} and the real code of this test both define {min(own & real)}",
-            "Name that source in UNDER_TEST, or move the shared definition to a source of its own.",
-        )
+    def _add_to_plan(self, precedence: Precedence, objects: list[Path], kinds: str) -> None:
+        symbols = frozenset[str]().union(*self.store.symbols(objects, kinds).values())
+        self.plan.add(Provider(precedence, symbols))

@@ -11,20 +11,21 @@ from clang.cindex import Cursor, CursorKind, LinkageKind, TypeKind
 
 from core.c import frontend, libclang
 from core.c.commands import Unit
+from core.c.libc import in_c_library
 from core.c.libclang import has_kind
 from core.c.toolchain import system_name
 from core.stubs.read import names
 from core.stubs.read.c_describe import describe
 from core.stubs.read.conditions import conditions_hold, with_lasting_conditions
 from core.stubs.read.outline import Chunk, chunk_at
-from core.stubs.read.source import Source, chunks_of
+from core.stubs.read.source import ParsedSource, chunks_of
 from core.support.errors import UnderstudyError
 
 # What glibc's inline wrappers call in place of the function that the code names.
 _FORTIFY_HELPER = re.compile(r"__\w+_(chk|chk_warn|alias|2)$|__open\w*_(too_many_args|missing_mode)$")
 
 
-def read_header(unit: Unit) -> Source:
+def read_header(unit: Unit) -> ParsedSource:
     if unit.is_included or len(unit.headers) == 1:
         return _Reader(unit).read()
     alone = None
@@ -45,7 +46,7 @@ def read_header(unit: Unit) -> Source:
 class _Reader:
     def __init__(self, unit: Unit) -> None:
         self.unit, self.header = unit, str(unit.source)
-        self.source = Source(unit, headers=unit.headers, needed_headers=unit.headers)
+        self.source = ParsedSource(unit, headers=unit.headers, needed_headers=unit.headers)
         self.tree = frontend.parse(unit).tree
         self.places = libclang.Places(self.tree)
         self.inclusions = frontend.inclusions(self.places)
@@ -60,7 +61,7 @@ class _Reader:
             elif _is_left_undefined(cursor) and not self._stays_real(cursor, file):
                 self.declared[self._place(cursor)[0]].append(cursor)
 
-    def read(self) -> Source:
+    def read(self) -> ParsedSource:
         source = self.source
         if self.header not in self.parents:
             raise UnderstudyError(f"{self.header}: the preprocessor skips it, as it has read a copy already")
@@ -82,7 +83,7 @@ class _Reader:
 
     def _stays_real(self, cursor: Cursor, file: str) -> bool:
         """The C library's internal helpers do, and its variables, as the test framework needs `stdout`."""
-        is_variable = has_kind(cursor, CursorKind.VAR_DECL) and names.in_c_library(cursor.spelling)
+        is_variable = has_kind(cursor, CursorKind.VAR_DECL) and in_c_library(cursor.spelling)
         is_candidate = is_variable or _FORTIFY_HELPER.match(cursor.spelling)
         return bool(is_candidate and system_name(Path(file), self.unit))
 

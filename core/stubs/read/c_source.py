@@ -13,20 +13,20 @@ from core.c.libclang import has_kind
 from core.stubs.read import names
 from core.stubs.read.c_describe import describe
 from core.stubs.read.outline import Chunk, chunk_at, identifiers
-from core.stubs.read.source import INCLUDED_NAME, Source, chunks_of
+from core.stubs.read.source import INCLUDED_NAME, ParsedSource, chunks_of
 from core.support.errors import UnderstudyError
 
 _VALUE_HOLDERS = (CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL)
 
 
-def read_c_source(unit: Unit) -> Source:
+def read_c_source(unit: Unit) -> ParsedSource:
     return _Reader(unit).read()
 
 
 class _Reader:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        self.source = Source(unit)
+        self.source = ParsedSource(unit)
         self.parsed = frontend.parse(unit)
         self.cursors = [
             cursor
@@ -41,7 +41,7 @@ class _Reader:
         self.weak = dict(re.findall(r"(?m)^\s*#\s*pragma\s+weak\s+(\w+)[ \t]*(=?)", read(unit.source)))
         self.visited: set[tuple[str, int]] = set()
 
-    def read(self) -> Source:
+    def read(self) -> ParsedSource:
         source, main = self.source, str(self.unit.source)
         source.inputs = sorted({main, *self.parents})
         exported = [cursor for cursor in self.cursors if self._is_exported(cursor)]

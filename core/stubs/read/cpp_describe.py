@@ -1,4 +1,4 @@
-"""Turns a C++ definition into its stub's text."""
+"""Turns a C++ definition into a symbol, spelled so that it compiles at global scope."""
 
 import re
 from dataclasses import replace
@@ -29,14 +29,12 @@ from core.stubs.read.cpp_types import (
     spell_parameter,
 )
 from core.stubs.read.outline import PARENTHESISED
-from core.stubs.read.symbols import CppSymbol, Parameter
-from core.stubs.render import recording
-from core.stubs.render.managed_lines import first_line
+from core.stubs.read.symbols import CppFunction, CppVariable, Parameter
 
 _SPECIAL = (CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR)
 
 
-def describe_variable(cursor: Cursor, name: str, code: str) -> CppSymbol:
+def describe_variable(cursor: Cursor, name: str, code: str) -> CppVariable:
     of = spell(cursor.type)
     signature = "thread_local " * libclang.is_thread_local(cursor) + named(
         of, scope(cursor) + cursor.spelling
@@ -50,8 +48,7 @@ def describe_variable(cursor: Cursor, name: str, code: str) -> CppSymbol:
         value = f" = {literal}"
     else:
         value = f"{{{cpp_construct.arguments(canonical, cursor)}}}"
-    weak = "__attribute__((weak)) " * is_weak(written_attributes(cursor))
-    return CppSymbol(name, weak + signature, {name: f"{weak}{signature}{value};"}, [])
+    return CppVariable(name=name, head=signature, weak=is_weak(written_attributes(cursor)), initialiser=value)
 
 
 def prototype(cursor: Cursor) -> str:
@@ -64,53 +61,30 @@ def prototype(cursor: Cursor) -> str:
     return f"{start}{'[[noreturn]] ' * never_returns(cursor)}{_head(cursor, '')};"
 
 
-def describe_function(cursor: Cursor, name: str) -> CppSymbol:
+def describe_function(cursor: Cursor, name: str) -> CppFunction:
     result, returns = cursor.result_type, not never_returns(cursor)
     gives_value = returns and not has_kind(result.get_canonical(), TypeKind.VOID)
     value = spell(libclang.unqualified(result)) if gives_value and is_public(result) else ""
-    holder, variable = _holder(result, value), f"{name}_symbolic"
-    # An overload in another source may have the same name, but never the same symbol.
-    unique = f"{name}_{stored_fingerprint(_head(cursor, scope(cursor), with_names=False))}"
-    state = f"{recording.STATE_PREFIX}{unique}"
-    fetch = "" if holder == value else f'.get("{name}"{", *this" * _may_return_itself(cursor)})'
-
-    parameters = _parameters(cursor)
-    members, handler = [named(holder, "results[UTBOT_CAPACITY]")] * bool(value), ""
-    variadic = cursor.type.get_canonical().is_function_variadic()
-    is_open = all(each.passed for each in parameters) and bool(value) == gives_value
-    if is_open and (not variadic or list(cursor.get_arguments())):
-        members.append(recording.handler_member(value or "void", parameters, variadic=variadic))
-        handler = recording.handler_call(value, parameters, variadic=variadic, returns=returns)
-    reset = f"UTBOT_CLEAR({state}.value, {variable}) " * bool(fetch) + f"UTBOT_ZERO({state})"
-    sequence = f"UTBOT_NEXT({fetch or 'UTBOT_AS_IT_IS'})" if value else ""
-    weak = "__attribute__((weak)) " * is_weak(written_attributes(cursor))
-    declared = named(holder, variable)
-    declarations = [
-        *[f'extern {declared} __asm__("utbot_symbolic_{unique}");'] * bool(value),
-        *recording.state_type(name, parameters, members),
-        f"extern utbot_support::State<utbot_calls_{name}> {state};",
-        f"#define {name}_stub {state}.value",
-        "#ifdef UTBOT_DEFINING",
-        f"{weak}utbot_support::State<utbot_calls_{name}> {state};",
-        *[f"UTBOT_IF_ONLY_STATE({weak}{declared};)"] * bool(value),
-        *recording.registration(f"of_{name}", variable if value and not fetch else "", reset),
-        recording.entry_macro(name, f"{state}.value", parameters, handler, sequence),
-        "#endif",
-    ]
-
-    if value:
-        last = f"return {variable}{fetch};"
-    elif gives_value:
-        is_record = has_kind(result.get_canonical(), TypeKind.RECORD, *REFERENCES)
-        last = "return *this;" if _may_return_itself(cursor) else "return {};"
-        if is_record and not is_plain(result) and not _may_return_itself(cursor):
-            last = f'utbot_fail("{name}", "the type of its result is private. Edit its stub.");'
-    else:
-        last = "" if returns else "__builtin_abort();"
-    head = weak + _head(cursor, scope(cursor))
-    lines = [f"{head}{_initialiser_list(cursor)} {{", first_line(name), *[f"    {last}"] * bool(last), "}"]
-    definitions = {variable: f"{weak}{declared};"} if value else {}
-    return CppSymbol(name, head, definitions | {name: "\n".join(lines)}, declarations)
+    parameters, variadic = _parameters(cursor), cursor.type.get_canonical().is_function_variadic()
+    has_public_types = all(each.passed for each in parameters) and bool(value) == gives_value
+    return CppFunction(
+        name=name,
+        head=_head(cursor, scope(cursor)),
+        weak=is_weak(written_attributes(cursor)),
+        unique_name=f"{name}_{stored_fingerprint(_head(cursor, scope(cursor), with_names=False))}",
+        parameters=tuple(parameters),
+        variadic=variadic,
+        returns=returns,
+        gives_value=gives_value,
+        value_type=value,
+        holder_type=_holder(result, value),
+        may_return_itself=_may_return_itself(cursor),
+        has_zero_result=not has_kind(result.get_canonical(), TypeKind.RECORD, *REFERENCES)
+        or is_plain(result),
+        # `va_start` needs a named parameter.
+        takes_handler=has_public_types and (not variadic or bool(list(cursor.get_arguments()))),
+        initialisers=_initialisers(cursor),
+    )
 
 
 def _holder(result: Type, value: str) -> str:
@@ -162,12 +136,11 @@ def _head(cursor: Cursor, prefix: str, *, with_names: bool = True) -> str:
     return name if has_kind(cursor, *_SPECIAL) else named(spell(cursor.result_type), name)
 
 
-def _initialiser_list(cursor: Cursor) -> str:
+def _initialisers(cursor: Cursor) -> tuple[str, ...]:
     record = owner(cursor)
     if record is None or not has_kind(cursor, CursorKind.CONSTRUCTOR):
-        return ""
-    listed = cpp_construct.initialisers(cursor, record, _arguments(cursor))
-    return f"\n    : {', '.join(listed)}" if listed else ""
+        return ()
+    return tuple(cpp_construct.initialisers(cursor, record, _arguments(cursor)))
 
 
 def _parameters(cursor: Cursor) -> list[Parameter]:

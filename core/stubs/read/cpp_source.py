@@ -20,8 +20,8 @@ from core.stubs.read.cpp_describe import describe_function, describe_variable, p
 from core.stubs.read.cpp_names import identifier
 from core.stubs.read.cpp_types import CLASSES, owner, scope
 from core.stubs.read.outline import BRANCHES, OPENERS, Chunk, blanked, outline
-from core.stubs.read.source import Source, source_bytes
-from core.stubs.read.symbols import CppSymbol
+from core.stubs.read.source import ParsedSource, source_bytes
+from core.stubs.read.symbols import CppFunction, CppVariable
 
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
 _FUNCTIONS = (
@@ -45,7 +45,7 @@ class _Declaration:
     openers: tuple[str, ...]
 
 
-def read_cpp_source(unit: Unit) -> Source:
+def read_cpp_source(unit: Unit) -> ParsedSource:
     return _Reader(unit).read()
 
 
@@ -61,7 +61,7 @@ def _opener(block: Cursor) -> str:
 
 class _Reader:
     def __init__(self, unit: Unit) -> None:
-        self.source, self.main = Source(unit), str(unit.source)
+        self.source, self.main = ParsedSource(unit), str(unit.source)
         self.tree = frontend.parse(unit).tree
         self.places = libclang.Places(self.tree)
         self.inclusions = frontend.inclusions(self.places)
@@ -75,7 +75,7 @@ class _Reader:
             if has_kind(each.cursor, CursorKind.FUNCTION_DECL):
                 self.overloads[scope(each.cursor), each.cursor.spelling].add(each.cursor.get_usr())
 
-    def read(self) -> Source:
+    def read(self) -> ParsedSource:
         parents = {file: parent for file, parent, _ in reversed(self.inclusions)}
         self.source.inputs = sorted({self.main, *parents})
         defined = [each for each in self.declarations if self._is_exported(each)]
@@ -169,7 +169,7 @@ class _Reader:
         ]
         return sum(not each.is_deleted_method() for each in namesakes) > 1
 
-    def _describe(self, stubbed: list[_Declaration]) -> dict[_Declaration, CppSymbol]:
+    def _describe(self, stubbed: list[_Declaration]) -> dict[_Declaration, CppVariable | CppFunction]:
         identifiers = {
             each: identifier(
                 each.cursor,
@@ -182,6 +182,7 @@ class _Reader:
             cursor = each.cursor
             if uses[name] > 1:
                 name += f"_{stored_fingerprint(scope(cursor) + cursor.displayname)[:4]}"
+            symbol: CppVariable | CppFunction
             if has_kind(cursor, CursorKind.VAR_DECL):
                 symbol = describe_variable(cursor, name, self._code(each))
             else:

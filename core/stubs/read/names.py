@@ -1,6 +1,5 @@
 """Names that a stub must steer around: the project's macros and identifiers, and the C library's symbols."""
 
-import ctypes
 import os
 import re
 from collections.abc import Iterable
@@ -33,16 +32,6 @@ def macros_among(names: set[str], files: Iterable[str]) -> set[str]:
 
 def macro_offsets(file: str) -> dict[str, int]:
     return _scan(file, _modified(file)).macros
-
-
-def in_c_library(name: str) -> bool:
-    """Whether the C library has the symbol. Python itself links that library and the maths one."""
-    return name != "main" and hasattr(_own_process(), name)
-
-
-@cache
-def _own_process() -> ctypes.CDLL:
-    return ctypes.CDLL(None)
 
 
 def _modified(file: str) -> int:

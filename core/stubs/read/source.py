@@ -7,20 +7,20 @@ from pathlib import Path
 from core.c.checksums import stored_fingerprint
 from core.c.commands import Unit
 from core.stubs.read.outline import Chunk, outline
-from core.stubs.read.symbols import CppSymbol, Function, Variable
+from core.stubs.read.symbols import AnySymbol
 
 INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
 
 
 @dataclass
-class Source:
+class ParsedSource:
     unit: Unit
     # In reading order. An included file that defines functions stands in place of its #include.
     chunks: list[Chunk] = field(default_factory=list)
     folders: dict[Chunk, Path] = field(default_factory=dict)
     # A name for each declaration's text and conditions, which is the same in every configuration.
     origins: dict[str, Chunk] = field(default_factory=dict)
-    symbols: list[tuple[Function | Variable | CppSymbol, str]] = field(default_factory=list)
+    symbols: list[tuple[AnySymbol, str]] = field(default_factory=list)
     # The origins that this configuration compiles.
     active: set[str] = field(default_factory=set)
     # The includes and types that the symbols need.

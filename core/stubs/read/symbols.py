@@ -7,6 +7,8 @@ from core.stubs.read.outline import OPERATOR_CALL
 
 _BEFORE_NAME = re.compile(rf"(?:{OPERATOR_CALL}|\((?=\*)|[^()\[])*")
 
+WEAK_ATTRIBUTE = "__attribute__((weak)) "
+# A declaration that holds one of these is not valid C++.
 C_ONLY_WORDS = {
     *("restrict", "static", "_Atomic", "_Bool", "new", "delete", "class", "this", "template", "namespace"),
     *("private", "public", "protected", "virtual", "operator", "friend", "try", "catch", "throw", "using"),
@@ -38,21 +40,6 @@ class Parameter:
     # The pointer to record, where that is not a plain copy.
     address: str = ""
     is_output: bool = False
-
-
-@dataclass(frozen=True)
-class CppSymbol:
-    """A C++ function or variable, already as the text of its stub."""
-
-    # The identifier that tests know it by.
-    name: str
-    signature: str
-    definitions: dict[str, str]
-    declarations: list[str]
-    # Its own name in C++, with no scope.
-    spelling: str = ""
-    # For messages: its file, its line and its full name.
-    place: tuple[str, int, str] = ("", 0, "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,3 +87,52 @@ class Function(Symbol):
         parameters = [declare(parameter.type, parameter.name) for parameter in self.parameters]
         listed = ", ".join([*parameters, "..."] if self.variadic else parameters) or "void"
         return declare(self.result, f"({self.name})({listed})" if self.shadowed else f"{self.name}({listed})")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CppSymbol:
+    """What C++ functions and variables have in common."""
+
+    # The identifier that tests know it by.
+    name: str
+    # Its definition, as far as the body or the value.
+    head: str
+    weak: bool
+    # Its own name in C++, with no scope.
+    spelling: str = ""
+    # For messages: its file, its line and its full name.
+    place: tuple[str, int, str] = ("", 0, "")
+
+    @property
+    def signature(self) -> str:
+        return WEAK_ATTRIBUTE + self.head if self.weak else self.head
+
+
+@dataclass(frozen=True, kw_only=True)
+class CppVariable(CppSymbol):
+    # What follows the head: ` = 1`, `{}` or nothing.
+    initialiser: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CppFunction(CppSymbol):
+    # An overload in another source may have the same `name`, but never this one.
+    unique_name: str
+    # For a member, the first is its object.
+    parameters: tuple[Parameter, ...]
+    variadic: bool
+    returns: bool
+    gives_value: bool
+    # The result without its qualifiers. Empty if there is none, or if its type is private.
+    value_type: str
+    # The type of the `_symbolic` variable: that, or a wrapper from utbot.hpp.
+    holder_type: str
+    may_return_itself: bool
+    # Whether `return {};` is sure to compile.
+    has_zero_result: bool
+    takes_handler: bool
+    # For a constructor: one for each base and member.
+    initialisers: tuple[str, ...]
+
+
+AnySymbol = Function | Variable | CppVariable | CppFunction

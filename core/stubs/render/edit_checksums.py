@@ -2,26 +2,17 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 from core.c.checksums import stored_checksum, with_whole_strings
 from core.stubs.read.outline import without_comments
-from core.support.errors import UnderstudyError
 
-# Where `sealed` puts a checksum.
-UNSEALED = "checksum="
+# Where `with_checksum` puts a checksum.
+CHECKSUM_MARK = "checksum="
 _CHECKSUM = re.compile(r"\bchecksum=\w*(?=[\s*]*\*/)")
 _BLOCK_COMMENT = re.compile(r"/\*.*?\*/", re.S)
 _NAMESPACE_COMMENT = re.compile(r"(?<=\})[ \t]*//[ \t]*namespace\b.*")
 # A macro has parameters only if no space follows its name.
 _TOKEN = re.compile(r'(?<=define )\w+\(|"(?:\\.|[^"\\\n])*"|\w+|\S')
-
-
-def foreign_file(path: Path) -> UnderstudyError:
-    return UnderstudyError(
-        f"{path}: Understudy did not write this file, and needs its name",
-        "It was left as it is. Rename it, or choose another folder with --stubs-dir or STUBS_DIR.",
-    )
 
 
 def unwrapped(comment: str) -> str:
@@ -45,16 +36,16 @@ def _contents(text: str) -> Counter[str]:
     return Counter(re.findall(r"\w+", text) + re.findall(r'[^\w\s"]', without_comments(text)))
 
 
-def seal(text: str) -> str:
-    return UNSEALED + stored_checksum(*sorted(_contents(text).elements()))[:8]
+def checksum_of(text: str) -> str:
+    return CHECKSUM_MARK + stored_checksum(*sorted(_contents(text).elements()))[:8]
 
 
-def sealed(text: str) -> str:
-    return text.replace(UNSEALED, seal(text), 1)
+def with_checksum(text: str) -> str:
+    return text.replace(CHECKSUM_MARK, checksum_of(text), 1)
 
 
 def is_edited(old: str, new: str) -> bool:
     """Whether replacing `old` would lose an edit. With no checksum, all that `new` lacks may be one."""
     if found := _CHECKSUM.search(old):
-        return found[0] != seal(old)
+        return found[0] != checksum_of(old)
     return bool(new and _contents(old) - _contents(new))

@@ -11,11 +11,11 @@ from core.stubs.layout import Layout, StubFiles
 from core.stubs.read import names
 from core.stubs.read.c_describe import unnamed_type
 from core.stubs.read.outline import BRANCHES, OPENERS, Chunk, identifiers
-from core.stubs.read.source import INCLUDED_NAME, Source
+from core.stubs.read.source import INCLUDED_NAME, ParsedSource
 from core.stubs.read.symbols import CppSymbol, Function
 from core.stubs.render import edit_checksums
+from core.stubs.render.entries import StubEntry
 from core.stubs.render.header_records import FORMAT, PREINCLUDED, render_record, without_records
-from core.stubs.sync.configurations import Entry
 
 _INCLUDES = re.compile(rf"ifndef {PREINCLUDED}\s(.*?)#\s*endif", re.S)
 _SAVED_MACRO = re.compile(r'#\s*pragma\s+(?:push|pop)_macro\s*\(\s*"(\w+)')
@@ -55,7 +55,7 @@ _C_BODY = """\
 #endif"""
 
 
-def render_header(source: Source, entries: list[Entry], previous: str, layout: Layout) -> str:
+def render_header(source: ParsedSource, entries: list[StubEntry], previous: str, layout: Layout) -> str:
     stub = layout.stub_of(source.unit)
     records = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.key):
@@ -98,13 +98,15 @@ def render_header(source: Source, entries: list[Entry], previous: str, layout: L
     support = os.path.relpath(layout.stubs / f"utbot{stub.header.suffix}", stub.header.parent)
     body = f"\n{body}\n" if stub.is_cpp else _C_BODY.format(for_cpp=for_cpp, body=body)
     fields = {"support": support, "suffix": stub.code.suffix, "format": FORMAT, "source": label}
-    text = _TEMPLATE.format(**fields, guard=guard, body=body, checksum=edit_checksums.UNSEALED)
+    text = _TEMPLATE.format(**fields, guard=guard, body=body, checksum=edit_checksums.CHECKSUM_MARK)
     return text.replace(
-        f"/* {edit_checksums.UNSEALED} */", f"/* {edit_checksums.seal(without_records(text))} */", 1
+        f"/* {edit_checksums.CHECKSUM_MARK} */",
+        f"/* {edit_checksums.checksum_of(without_records(text))} */",
+        1,
     )
 
 
-def _includes(source: Source, previous: str, stub: StubFiles, layout: Layout) -> list[str]:
+def _includes(source: ParsedSource, previous: str, stub: StubFiles, layout: Layout) -> list[str]:
     """What a header's stub includes. Tests may reach one header in several ways, and the first stays."""
     unit, block = source.unit, _INCLUDES.search(previous)
     if block and (unit.is_part or unit.is_preincluded):
@@ -119,7 +121,7 @@ def _includes(source: Source, previous: str, stub: StubFiles, layout: Layout) ->
     ]
 
 
-def _unshadowing(source: Source, entries: list[Entry], previous: str) -> list[str]:
+def _unshadowing(source: ParsedSource, entries: list[StubEntry], previous: str) -> list[str]:
     """A macro named like a symbol would rewrite its stub's definition. Tests still see the macro."""
     written = {
         symbol.spelling if isinstance(symbol, CppSymbol) else symbol.name
@@ -135,7 +137,7 @@ def _unshadowing(source: Source, entries: list[Entry], previous: str) -> list[st
 
 
 def _copied_text(
-    source: Source, records: dict[Chunk, list[str]], previous: str, stub: StubFiles, layout: Layout
+    source: ParsedSource, records: dict[Chunk, list[str]], previous: str, stub: StubFiles, layout: Layout
 ) -> dict[Chunk, str]:
     texts = {}
     for chunk in source.chunks:
@@ -154,7 +156,9 @@ def _copied_text(
     return copied | _macros(source, copied, records)
 
 
-def _macros(source: Source, copied: dict[Chunk, str], records: dict[Chunk, list[str]]) -> dict[Chunk, str]:
+def _macros(
+    source: ParsedSource, copied: dict[Chunk, str], records: dict[Chunk, list[str]]
+) -> dict[Chunk, str]:
     """Macros that may steer an include, and those that the copied text names. The rest stay private."""
     kept = {}
     used: set[str] = set()

@@ -8,8 +8,8 @@ from typing import cast
 from core.c.commands import CPP_SUFFIXES
 from core.stubs.read.outline import Chunk
 from core.stubs.render import edit_checksums
-from core.stubs.render.definitions import owned_names
-from core.stubs.sync.configurations import Entry, Variant
+from core.stubs.render.entries import StubEntry, Variant
+from core.stubs.render.variables import owned_names
 from core.support.errors import UnderstudyError
 
 FORMAT = 2
@@ -43,20 +43,22 @@ def recorded_source(text: str) -> str:
     return found[1] if found and found[1].endswith((".c", ".h", ".h>", *CPP_SUFFIXES)) else ""
 
 
-def read_entries(text: str, path: Path) -> list[Entry]:
+def read_entries(text: str, path: Path) -> list[StubEntry]:
     head = _HEAD.search(text)
     if head and int(head[1]) > FORMAT:
         raise UnderstudyError(f"{path}: a newer Understudy wrote this stub", "Upgrade Understudy.")
     return list({entry.key: entry for entry, _ in _records(text)}.values())
 
 
-def render_record(entry: Entry) -> str:
+def render_record(entry: StubEntry) -> str:
     words = [entry.name, str(entry.number), entry.origin, entry.signature, ",".join(entry.pristine)]
-    words += filter(None, ["guarded" if entry.guarded else "", entry.variant, edit_checksums.UNSEALED])
+    words += filter(None, ["guarded" if entry.guarded else "", entry.variant, edit_checksums.CHECKSUM_MARK])
     lines = [*([f"#define {entry.guard}"] if entry.guarded else []), *entry.declarations]
     if entry.variant:
         lines = [f"#{'ifndef' if entry.variant == 'default' else 'ifdef'} {entry.selector}", *lines, "#endif"]
-    return "\n".join(["", edit_checksums.sealed("\n".join([f"/* stub {' '.join(words)} */", *lines])), ""])
+    return "\n".join(
+        ["", edit_checksums.with_checksum("\n".join([f"/* stub {' '.join(words)} */", *lines])), ""]
+    )
 
 
 def record_spans(text: str) -> list[tuple[str, tuple[int, int]]]:
@@ -73,18 +75,18 @@ def without_records(text: str) -> str:
     return _HEAD.sub("", "".join([*kept, text[position:]]), count=1)
 
 
-def is_edited(old: str, new: str, fresh: Iterable[Entry] = ()) -> bool:
+def is_edited(old: str, new: str, fresh: Iterable[StubEntry] = ()) -> bool:
     """Whether a person may have changed the header `old`, which `new` is about to replace.
 
     A record with no checksum is clear only if it equals one of the `fresh` entries, made from the source.
     """
-    if old and not new and edit_checksums.UNSEALED not in old:
+    if old and not new and edit_checksums.CHECKSUM_MARK not in old:
         return True  # with no checksum and nothing to compare it with, it may have been
     if old and not recorded_source(old):
         return True  # no checksum covers the first comment
     generated = {entry.key: entry for entry in fresh}
     for entry, (start, end) in _records(old):
-        if edit_checksums.UNSEALED in old[start:end]:
+        if edit_checksums.CHECKSUM_MARK in old[start:end]:
             if edit_checksums.is_edited(old[start:end], ""):
                 return True
         elif entry.key not in generated or _code(entry) != _code(generated[entry.key]):
@@ -92,18 +94,18 @@ def is_edited(old: str, new: str, fresh: Iterable[Entry] = ()) -> bool:
     return edit_checksums.is_edited(without_records(old), without_records(new))
 
 
-def _code(entry: Entry) -> str:
+def _code(entry: StubEntry) -> str:
     return edit_checksums.canonical("\n".join(entry.declarations))
 
 
-def _records(text: str) -> Iterator[tuple[Entry, tuple[int, int]]]:
+def _records(text: str) -> Iterator[tuple[StubEntry, tuple[int, int]]]:
     comments = [(c, _FIELDS.fullmatch(edit_checksums.unwrapped(c[0]))) for c in _COMMENT.finditer(text)]
     found = [(comment, fields) for comment, fields in comments if fields]
     limits = [*(comment.start() for comment, _ in found[1:]), len(text)]
     for (comment, fields), limit in zip(found, limits, strict=False):
         name, number, origin, signature, pristine, guarded, variant = fields.groups("")
         declarations, length = _declarations(text[comment.end() : limit], name, bool(variant))
-        entry = Entry(
+        entry = StubEntry(
             name,
             int(number),
             origin,

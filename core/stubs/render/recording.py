@@ -1,8 +1,6 @@
 """The header's text that lets one stub record its calls and follow a script. It builds on runtime/utbot.h."""
 
-from core.stubs.read.symbols import Function, Parameter, declare
-
-STATE_PREFIX = "utbot_state_"
+from core.stubs.read.symbols import Parameter, declare
 
 
 def state_type(name: str, parameters: list[Parameter], members: list[str]) -> list[str]:
@@ -61,28 +59,3 @@ def registration(name: str, restored: str, reset: str) -> list[str]:
         return [f"UTBOT_REGISTER({name}, ;, {reset})"]
     pair = f"({name}, {restored})"
     return [f"UTBOT_INITIAL{pair}", f"UTBOT_REGISTER({name}, UTBOT_SAVE{pair}, UTBOT_RESTORE{pair} {reset})"]
-
-
-def c_declarations(function: Function) -> list[str]:
-    name, value, parameters = function.name, function.value_type, list(function.parameters)
-    state, variable = f"{STATE_PREFIX}{name}", function.variable if value else ""
-    weak = "__attribute__((weak))" if function.weak else "__extension__"
-    members = [handler_member(value or "void", parameters, variadic=function.variadic)]
-    members += [declare(value, "results[UTBOT_CAPACITY]")] if value else []
-    handler = handler_call(value, parameters, variadic=function.variadic, returns=function.returns)
-    # Pasted, so that a macro named like the function leaves it alone.
-    own = f"of_{name}"
-    return [
-        f"#ifndef {function.state}",
-        f"#define {function.state} {state}",
-        *state_type(name, parameters, members),
-        f"extern struct utbot_calls_{name} {state};",
-        "#endif",
-        "#ifdef UTBOT_DEFINING",
-        f"{weak} struct utbot_calls_{name} {state};",
-        *registration(own, variable, f"UTBOT_ZERO({state})"),
-        *([f"UTBOT_SEQUENCE({weak}, {variable})"] if value else []),
-        entry_macro(name, state, parameters, handler, "UTBOT_NEXT(UTBOT_AS_IT_IS)" if value else ""),
-        f"#define UTBOT_REPLAY_{name} {f'UTBOT_REPLAY({variable})' if value else ''}".rstrip(),
-        "#endif",
-    ]

@@ -13,7 +13,7 @@ from core.stubs.layout import Layout, StubFiles
 
 
 @dataclass(frozen=True)
-class Record:
+class SyncRecord:
     """One configuration's last sync of one source."""
 
     database: str
@@ -57,14 +57,14 @@ def _path(layout: Layout, stub: StubFiles) -> Path:
     return layout.cache / f"{stored_checksum(str(stub.code))}.json"
 
 
-def load_records(layout: Layout, stub: StubFiles) -> dict[str, Record]:
+def load_records(layout: Layout, stub: StubFiles) -> dict[str, SyncRecord]:
     try:
         stored = json.loads(_path(layout, stub).read_bytes())
-        return {identity: Record(**fields) for identity, fields in stored.items()}
+        return {identity: SyncRecord(**fields) for identity, fields in stored.items()}
     except (OSError, ValueError, TypeError, AttributeError):
         # Only time is lost without it.
         return {}
 
 
-def store_records(layout: Layout, stub: StubFiles, records: dict[str, Record]) -> None:
+def store_records(layout: Layout, stub: StubFiles, records: dict[str, SyncRecord]) -> None:
     files.write(_path(layout, stub), json.dumps({key: vars(record) for key, record in records.items()}))

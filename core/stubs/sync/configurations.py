@@ -2,67 +2,24 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Literal
 
 from core.c.checksums import stored_fingerprint
-from core.stubs.read.outline import identifiers
-from core.stubs.read.source import Source
-from core.stubs.render.definitions import owned_names, render
-
-# One line of source can expand to different symbols in two configurations, with no #if to tell them
-# apart. The first is then compiled by default, and the others on request.
-Variant = Literal["", "default", "other"]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One symbol of a stub, as its header records it."""
-
-    name: str
-    # 1, unless the name has several definitions.
-    number: int
-    origin: str
-    signature: str
-    # Fingerprints of the definitions as generated, to tell an edited one.
-    pristine: tuple[str, ...]
-    declarations: tuple[str, ...]
-    guarded: bool = False
-    variant: Variant = ""
-
-    @property
-    def key(self) -> str:
-        return self.name if self.number == 1 else f"{self.name}__{self.number}"
-
-    @property
-    def names(self) -> list[str]:
-        """What its stub defines. A person may use the other `_symbolic` names for helpers."""
-        declared = identifiers(" ".join(self.declarations)) | {self.name}
-        return [name for name in owned_names(self.name) if name in declared]
-
-    @property
-    def claim(self) -> str:
-        return f"{self.name} {self.signature}"
-
-    @property
-    def guard(self) -> str:
-        return f"UTBOT_HAS_{self.key}"
-
-    @property
-    def selector(self) -> str:
-        return f"UTBOT_{'WITHOUT' if self.variant == 'default' else 'WITH'}_{self.key}"
+from core.stubs.read.source import ParsedSource
+from core.stubs.render.definitions import render
+from core.stubs.render.entries import StubEntry, Variant
 
 
 @dataclass
-class Roster:
-    current: list[tuple[Entry, dict[str, str]]] = field(default_factory=list)
+class SymbolTable:
+    current: list[tuple[StubEntry, dict[str, str]]] = field(default_factory=list)
     # Entries of other configurations. Their text is left alone.
-    dormant: list[Entry] = field(default_factory=list)
+    inactive: list[StubEntry] = field(default_factory=list)
     # What this configuration must define to compile its own variants.
     selectors: list[str] = field(default_factory=list)
 
     @property
-    def entries(self) -> list[Entry]:
-        return [*(entry for entry, _ in self.current), *self.dormant]
+    def entries(self) -> list[StubEntry]:
+        return [*(entry for entry, _ in self.current), *self.inactive]
 
 
 @dataclass(frozen=True)
@@ -73,19 +30,19 @@ class Configuration:
     active: set[str]
 
     @classmethod
-    def of(cls, source: Source) -> "Configuration":
+    def of(cls, source: ParsedSource) -> "Configuration":
         claims = {f"{symbol.name} {stored_fingerprint(symbol.signature)}" for symbol, _ in source.symbols}
         return cls(claims, source.active)
 
-    def lacks(self, entry: Entry, source: Source) -> bool:
+    def lacks(self, entry: StubEntry, source: ParsedSource) -> bool:
         """Whether it reads the entry's line of source, and gets no such symbol from it."""
         is_read = entry.origin in self.active or not source.origins[entry.origin].conditions
         return is_read and entry.claim not in self.claims
 
 
-def update_roster(
-    source: Source, before: list[Entry], own_claims: set[str], others: list[Configuration]
-) -> Roster:
+def choose_symbols(
+    source: ParsedSource, before: list[StubEntry], own_claims: set[str], others: list[Configuration]
+) -> SymbolTable:
     """`own_claims` are the symbols that this configuration had last time."""
     other_claims = {claim for other in others for claim in other.claims}
     fresh = []
@@ -93,29 +50,29 @@ def update_roster(
         rendered = render(symbol)
         pristine = tuple(map(stored_fingerprint, rendered.definitions.values()))
         signature = stored_fingerprint(symbol.signature)
-        entry = Entry(symbol.name, 0, origin, signature, pristine, tuple(rendered.declarations))
+        entry = StubEntry(symbol.name, 0, origin, signature, pristine, tuple(rendered.declarations))
         fresh.append((entry, rendered.definitions))
 
-    roster, produced = Roster(), {(entry.claim, entry.origin) for entry, _ in fresh}
+    table, produced = SymbolTable(), {(entry.claim, entry.origin) for entry, _ in fresh}
     same, contested = {}, set()
-    changed: dict[str, list[Entry]] = {}
-    for old in _rehomed(before, source):
+    changed: dict[str, list[StubEntry]] = {}
+    for old in _with_moved_origins(before, source):
         if (old.claim, old.origin) in produced:
             same[old.claim] = old
         elif old.origin not in source.origins:
             changed.setdefault(old.name, []).append(old)
         elif old.origin not in source.active and source.origins[old.origin].conditions:
-            roster.dormant.append(replace(old, guarded=True))
+            table.inactive.append(replace(old, guarded=True))
         elif old.claim in other_claims or (old.variant and old.claim not in own_claims):
             old = replace(old, guarded=True, variant=old.variant or "default")
-            roster.dormant.append(old)
+            table.inactive.append(old)
             contested.add(old.origin)
             if old.variant == "default":
-                roster.selectors.append(old.selector)
+                table.selectors.append(old.selector)
         else:
             changed.setdefault(old.name, []).append(old)
 
-    taken = {old.key for old in roster.dormant}
+    taken = {old.key for old in table.inactive}
     for entry, definitions in fresh:
         earlier = same.get(entry.claim) or min(
             changed.get(entry.name, []), key=lambda old: old.claim != entry.claim, default=None
@@ -132,16 +89,16 @@ def update_roster(
             source.origins[entry.origin].conditions or variant or number > 1 or (earlier and earlier.guarded)
         )
         entry = replace(entry, number=number, variant=variant, guarded=guarded)
-        roster.current.append((entry, definitions))
+        table.current.append((entry, definitions))
         if variant == "other":
-            roster.selectors.append(entry.selector)
-    return roster
+            table.selectors.append(entry.selector)
+    return table
 
 
-def _rehomed(entries: list[Entry], source: Source) -> list[Entry]:
+def _with_moved_origins(entries: list[StubEntry], source: ParsedSource) -> list[StubEntry]:
     """Follows definitions that changed, or moved, under an #if that this configuration skips."""
     defined = {symbol.name for symbol, _ in source.symbols}
-    moved: dict[Entry, str] = {}
+    moved: dict[StubEntry, str] = {}
     for name in {entry.name for entry in entries if entry.origin not in source.origins}:
         namesakes = [entry for entry in entries if entry.name == name]
         lost = [entry for entry in namesakes if entry.origin not in source.origins]

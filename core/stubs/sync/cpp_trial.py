@@ -10,39 +10,39 @@ from core.c.checksums import stored_fingerprint
 from core.c.toolchain import syntax_errors, toolchain_of
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.read.outline import outline, signatures
-from core.stubs.read.source import Source
+from core.stubs.read.source import ParsedSource
 from core.stubs.read.symbols import CppSymbol
 from core.stubs.render import preamble
 from core.stubs.render.header import render_header
 from core.stubs.render.header_records import read_entries, record_spans
-from core.stubs.sync.configurations import update_roster
+from core.stubs.sync.configurations import choose_symbols
 from core.stubs.sync.merge import merge
-from core.stubs.sync.saved_edits import Shelf
-from core.stubs.sync.shared_headers import sync_support
+from core.stubs.sync.saved_edits import SavedEdits
+from core.stubs.sync.shared_headers import sync_shared_headers
 
 
-def drop_uncompilable(source: Source, layout: Layout) -> None:
+def drop_uncompilable(source: ParsedSource, layout: Layout) -> None:
     if not source.symbols or not toolchain_of(source.unit).installed:
         return
     rejected: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="understudy-") as scratch:
         trial = replace(layout, stubs=Path(scratch).resolve())
-        sync_support(trial, check=False)
+        sync_shared_headers(trial, check=False)
         # One error can hide another.
         while found := _rejections(source, trial, set(rejected)):
             if "" in found:
                 source.unstubbed.append(f"{source.unit.source}: its stub does not compile: {found['']}")
                 break
             rejected |= found
-    mended = _mended(source, layout) if rejected else set()
+    fixed_by_hand = _fixed_by_hand(source, layout) if rejected else set()
     for symbol, origin in list(source.symbols):
-        if symbol.name in rejected and stored_fingerprint(symbol.signature) not in mended:
+        if symbol.name in rejected and stored_fingerprint(symbol.signature) not in fixed_by_hand:
             assert isinstance(symbol, CppSymbol)
             source.refuse(*symbol.place, f"it would not compile: {rejected[symbol.name]}")
             source.symbols.remove((symbol, origin))
 
 
-def _mended(source: Source, layout: Layout) -> set[str]:
+def _fixed_by_hand(source: ParsedSource, layout: Layout) -> set[str]:
     """The signatures in the present stub that a person edited, or made to compile by adding to the file."""
     stub = layout.files_of(source.unit.source)
     chunks = outline(files.encode(files.read(stub.code))).chunks
@@ -53,16 +53,16 @@ def _mended(source: Source, layout: Layout) -> set[str]:
     return {signature for chunk in chunks for signature in signatures(chunk)}
 
 
-def _errors(source: Source, stub: StubFiles) -> str:
+def _errors(source: ParsedSource, stub: StubFiles) -> str:
     return syntax_errors(source.unit, ["-iquote", str(source.unit.source.parent), str(stub.code)])
 
 
-def _rejections(source: Source, layout: Layout, left_out: set[str]) -> dict[str, str]:
+def _rejections(source: ParsedSource, layout: Layout, left_out: set[str]) -> dict[str, str]:
     """The compiler's error for each symbol. One that belongs to no symbol has the empty name."""
     source = replace(source, symbols=[pair for pair in source.symbols if pair[0].name not in left_out])
-    stub, roster = layout.files_of(source.unit.source), update_roster(source, [], set(), [])
-    code = merge(preamble.new_stub(stub), stub, [], roster, Shelf(""))
-    header = render_header(source, roster.entries, "", layout)
+    stub, table = layout.files_of(source.unit.source), choose_symbols(source, [], set(), [])
+    code = merge(preamble.new_stub(stub), stub, [], table, SavedEdits(""))
+    header = render_header(source, table.entries, "", layout)
     files.write(stub.code, code)
     files.write(stub.header, header)
     output = _errors(source, stub)
@@ -71,7 +71,7 @@ def _rejections(source: Source, layout: Layout, left_out: set[str]) -> dict[str,
     owners = {
         (stub.header.name, n): name for name, span in record_spans(header) for n in _lines(header, *span)
     }
-    for entry, definitions in roster.current:
+    for entry, definitions in table.current:
         for text in definitions.values():
             start = code.find(f"\n{text}\n") + 1
             owners |= {(stub.code.name, n): entry.name for n in _lines(code, start, start + len(text))}

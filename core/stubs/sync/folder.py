@@ -12,7 +12,7 @@ from core.c.input_hashes import InputHashes
 from core.stubs.layout import GENERATED, Layout, StubFiles
 from core.stubs.sync.cache import load_records
 from core.stubs.sync.outcome import Outcome
-from core.stubs.sync.shared_headers import sync_support
+from core.stubs.sync.shared_headers import sync_shared_headers
 from core.support.errors import UnderstudyError
 from core.support.files import locked
 from core.support.workers import usable_cores
@@ -41,7 +41,7 @@ def sync(
             stack.enter_context(locked(layout.cache))
             if not (ignore := layout.cache / ".gitignore").exists():
                 files.write(ignore, "*\n")
-        support = sync_support(layout, check)
+        support = sync_shared_headers(layout, check)
 
         def sync_all(listed: Iterable[Unit]) -> list[Outcome]:
             return _sync_stubs((u for u in listed if not excluded(u.source)), layout, check, jobs, progress)
@@ -78,7 +78,7 @@ def _sync_stubs(
         else:
             stale.append([first, *others])
     if stale:
-        from core.stubs.sync.update import update_all
+        from core.stubs.sync.workers import update_all
 
         with progress(len(stale)) as advance:
             jobs = min(usable_cores() if jobs is None else jobs, len(stale))

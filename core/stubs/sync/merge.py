@@ -7,9 +7,10 @@ from core.c.checksums import stored_fingerprint
 from core.c.files import decode, encode
 from core.stubs.layout import StubFiles
 from core.stubs.read.outline import Chunk, outline, same_signature, signatures
+from core.stubs.render.entries import StubEntry
 from core.stubs.render.managed_lines import OWNER_LINE, stub_name, with_first_line
-from core.stubs.sync.configurations import Entry, Roster
-from core.stubs.sync.saved_edits import Shelf
+from core.stubs.sync.configurations import SymbolTable
+from core.stubs.sync.saved_edits import SavedEdits
 from core.support.errors import UnderstudyError
 
 _GUARD = re.compile(r"# ?ifdef UTBOT_HAS_(\S+)$")
@@ -17,20 +18,22 @@ _EMPTY_GUARD = re.compile(r"(?:\r?\n)?#ifdef (UTBOT_HAS_\S+)\s*#endif /\* \1 \*/
 _SPLIT_GUARD = re.compile(r"#endif /\* (UTBOT_HAS_\S+) \*/\s*#ifdef \1\r?\n")
 
 
-def merge(text: str, files: StubFiles, before: list[Entry], roster: Roster, shelf: Shelf) -> str:
-    return _Merge(text, files, before, shelf).apply(roster)
+def merge(
+    text: str, files: StubFiles, before: list[StubEntry], table: SymbolTable, saved_edits: SavedEdits
+) -> str:
+    return _Merge(text, files, before, saved_edits).apply(table)
 
 
-def _guarded(entry: Entry, text: str, newline: str) -> str:
+def _guarded(entry: StubEntry, text: str, newline: str) -> str:
     return newline.join([f"#ifdef {entry.guard}", text, f"#endif /* {entry.guard} */"])
 
 
 class _Merge:
-    def __init__(self, text: str, files: StubFiles, before: list[Entry], shelf: Shelf) -> None:
+    def __init__(self, text: str, files: StubFiles, before: list[StubEntry], saved_edits: SavedEdits) -> None:
         self.data = encode(text)
         self.before = {entry.key: entry for entry in before}
         self.pristine = {text for entry in before for text in entry.pristine}
-        self.shelf = shelf
+        self.saved_edits = saved_edits
         self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
         self.replacements: dict[Chunk, str] = {}
         self.appended = ""
@@ -51,27 +54,27 @@ class _Merge:
         self.declared = [chunk for chunk in found.chunks if not chunk.directive]
         self.chunks: dict[str, list[Chunk]] = defaultdict(list)
 
-    def _name_cpp_chunks(self, roster: Roster) -> None:
+    def _name_cpp_chunks(self, table: SymbolTable) -> None:
         """A C++ definition is known by its signature, or else by its managed line."""
-        names = {entry.signature: entry.name for entry in [*self.before.values(), *roster.entries]}
+        names = {entry.signature: entry.name for entry in [*self.before.values(), *table.entries]}
         for chunk in self.declared:
             known = next(filter(None, map(names.get, signatures(chunk))), "")
             holder = re.search(r"\b\w+_symbolic$", chunk.head)
             chunk.name = known or stub_name(chunk.text) or (holder[0] if holder else "")
 
-    def apply(self, roster: Roster) -> str:
+    def apply(self, table: SymbolTable) -> str:
         if self.is_cpp:
-            self._name_cpp_chunks(roster)
+            self._name_cpp_chunks(table)
         for chunk in self.declared:
             self.chunks[chunk.name].append(chunk)
-        self.symbols = {entry.name for entry in [*roster.entries, *self.before.values()]}
-        for entry, definitions in roster.current:
+        self.symbols = {entry.name for entry in [*table.entries, *self.before.values()]}
+        for entry, definitions in table.current:
             self._update(entry, definitions)
-        for entry in roster.dormant:
+        for entry in table.inactive:
             for name in entry.names:
                 for chunk in self._find(entry, name):
                     self._replace(entry, chunk, chunk.text)
-        kept = {entry.key for entry in roster.entries}
+        kept = {entry.key for entry in table.entries}
         for key, entry in self.before.items():
             if key not in kept:
                 for name in entry.names:
@@ -80,7 +83,7 @@ class _Merge:
                             self._remove(chunk)
         return self._result()
 
-    def _find(self, entry: Entry, name: str) -> list[Chunk]:
+    def _find(self, entry: StubEntry, name: str) -> list[Chunk]:
         """The entry's definitions of a name. A person's prototype of it is not one."""
         if name != entry.name and name in self.symbols:
             return []
@@ -92,7 +95,7 @@ class _Merge:
             and (chunk.is_among((*pristine, *entry.pristine)) or chunk.is_definition)
         ]
 
-    def _update(self, entry: Entry, definitions: dict[str, str]) -> None:
+    def _update(self, entry: StubEntry, definitions: dict[str, str]) -> None:
         missing: list[str] = []
         for name in self.before.get(entry.key, entry).names:
             if name not in definitions:
@@ -125,16 +128,16 @@ class _Merge:
             return with_first_line(chunk.text, wanted, self.newline) if edited else wanted.text
         text = self._restored(wanted)
         if edited:
-            self.shelf.put(chunk.name, chunk.text)
+            self.saved_edits.put(chunk.name, chunk.text)
         return text
 
     def _restored(self, wanted: Chunk) -> str:
-        return with_first_line(self.shelf.take(wanted) or wanted.text, wanted, self.newline)
+        return with_first_line(self.saved_edits.take(wanted) or wanted.text, wanted, self.newline)
 
     def _is_edited(self, chunk: Chunk) -> bool:
         return not chunk.is_among(self.pristine)
 
-    def _replace(self, entry: Entry, chunk: Chunk, text: str) -> None:
+    def _replace(self, entry: StubEntry, chunk: Chunk, text: str) -> None:
         if entry.guarded and not _guard_key(chunk):
             # A directive needs a line of its own.
             starts_line = self.data[chunk.start - 1 : chunk.start] == b"\n"
@@ -145,7 +148,7 @@ class _Merge:
 
     def _remove(self, chunk: Chunk) -> None:
         if self._is_edited(chunk):
-            self.shelf.put(chunk.name, chunk.text)
+            self.saved_edits.put(chunk.name, chunk.text)
         self.replacements[chunk] = ""
 
     def _result(self) -> str:

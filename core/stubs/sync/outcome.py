@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from core.c.commands import Unit
+from core.c.libc import in_c_library
 from core.stubs.layout import StubFiles
-from core.stubs.read.names import in_c_library
-from core.stubs.sync.cache import Record
+from core.stubs.sync.cache import SyncRecord
 
 Status = Literal["created", "updated", "removed", "unchanged", "failed"]
 
@@ -20,7 +20,7 @@ class Outcome:
     status: Status
     units: list[Unit] = field(default_factory=list)
     # By the identity of each unit.
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, SyncRecord] = field(default_factory=dict)
     saved: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
     # Each edited header that was rewritten, and the copy that keeps the edit.

@@ -15,7 +15,7 @@ _SAVED_START = re.compile(
 
 
 @dataclass
-class Shelf:
+class SavedEdits:
     """The file of displaced edits. A block goes back when its signature returns."""
 
     text: str

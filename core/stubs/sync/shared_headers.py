@@ -6,19 +6,20 @@ from core.c import files
 from core.stubs.layout import Layout, StubFiles
 from core.stubs.render import edit_checksums
 from core.stubs.runtime import SHARED_HEADERS
+from core.stubs.sync.foreign_files import foreign_file
 from core.stubs.sync.outcome import Outcome
 
 _MARK = re.compile(r"Each[\s*/]+sync[\s*/]+rewrites[\s*/]+this[\s*/]+file")
 
 
-def sync_support(layout: Layout, check: bool) -> list[Outcome]:
+def sync_shared_headers(layout: Layout, check: bool) -> list[Outcome]:
     """Gives an outcome for each file that was out of date."""
     outcomes = []
     for template in SHARED_HEADERS:
         path = layout.stubs / template.name
-        old, new = files.read(path), edit_checksums.sealed(files.read(template))
+        old, new = files.read(path), edit_checksums.with_checksum(files.read(template))
         if old and not _MARK.search(old):
-            raise edit_checksums.foreign_file(path)
+            raise foreign_file(path)
         if edit_checksums.canonical(old) != edit_checksums.canonical(new):
             outcome = Outcome(path, StubFiles(path), "updated")
             if not check:

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 
-from core.testgen.emit.naming import Names
-from core.testgen.execute.checks import Check
-from core.testgen.execute.verification import Verdict
+from core.testgen.emit.naming import VariableNames
 from core.testgen.model.cases import Block
 from core.testgen.model.literals import literal, string
+from core.testgen.model.results import Check, VerifiedCase
 from core.testgen.model.shapes import CHAR, Array, Pointer, Scalar, Signature, Slot, declare, slots_of
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 _MOST_CHECKS, _MOST_UNCHANGED = 48, 4
 
 
-def render_body(target: Target, verdict: Verdict) -> str:
-    names = Names(target, verdict.case)
+def render_body(tested: FunctionUnderTest, verified: VerifiedCase) -> str:
+    names = VariableNames(tested, verified.case)
     stubs = [
-        block for block in names.blocks if target.roots[block.key[0]].role in ("stub", "callback", "sequence")
+        block for block in names.blocks if tested.roots[block.key[0]].role in ("stub", "callback", "sequence")
     ]
     inputs = [block for block in names.blocks if block not in stubs]
     # A stub's pointer may share its target with an input.
@@ -26,39 +25,39 @@ def render_body(target: Target, verdict: Verdict) -> str:
     sections = {
         "Initialize symbolic stubs": _set_up([] if is_tangled else stubs, names),
         "Construct input": _set_up(names.blocks if is_tangled else inputs, names),
-        **_outcome(target, verdict, names),
+        **_outcome(tested, verified, names),
     }
     paragraphs = ([f"// {title}", *lines] for title, lines in sections.items() if lines)
     return "\n".join("".join(f"    {line}\n" for line in lines) for lines in paragraphs)
 
 
-def _outcome(target: Target, verdict: Verdict, names: Names) -> dict[str, list[str]]:
+def _outcome(tested: FunctionUnderTest, verified: VerifiedCase, names: VariableNames) -> dict[str, list[str]]:
     arguments = [
         names.pointer(next(iter(block.values.values()), 0))
         if names.is_passed_directly(block)
         else names.of[block.key]
-        for block in names.blocks[: len(target.signature.parameters)]
+        for block in names.blocks[: len(tested.signature.parameters)]
     ]
-    call, result = f"{target.function.name}({', '.join(arguments)})", target.signature.result
-    if verdict.cause:
+    call, result = f"{tested.function.name}({', '.join(arguments)})", tested.signature.result
+    if verified.cause:
         # Quoted, so that no character of the user's code can end the comment or continue it.
         return {
-            f"Trigger the function. Cause: {string(verdict.cause.encode())}": [
+            f"Trigger the function. Cause: {string(verified.cause.encode())}": [
                 f"UTBOT_EXPECT_NO_ERROR({call});"
             ]
         }
-    if verdict.exit_status is not None:
-        ending = f"::testing::ExitedWithCode({verdict.exit_status})"
+    if verified.exit_status is not None:
+        ending = f"::testing::ExitedWithCode({verified.exit_status})"
         return {"Trigger the function, which exits": [f'EXPECT_EXIT({call}, {ending}, "");']}
-    checks = [check for check in verdict.checks if check.is_news][:_MOST_CHECKS] or [
-        *verdict.checks[:_MOST_UNCHANGED]
+    checks = [check for check in verified.checks if check.is_changed][:_MOST_CHECKS] or [
+        *verified.checks[:_MOST_UNCHANGED]
     ]
     expected, paths = (
         [],
         {f"actual{slot.path}" for slot in slots_of(result) if _is_scalar(slot)} if result else set(),
     )
     for index, check in enumerate(checks):
-        if check.actual in paths or check[::2] == ("EXPECT_STREQ", "actual"):
+        if check.actual in paths or (check.macro, check.actual) == ("EXPECT_STREQ", "actual"):
             name = check.actual.replace("actual", "expected", 1)
             declared = "const char *expected" if isinstance(result, Pointer) else declare(result, name)
             expected.append(f"{declared if name == 'expected' else name} = {check.expected};")
@@ -86,7 +85,7 @@ def _is_scalar(slot: Slot) -> bool:
     return isinstance(slot.shape, Scalar)
 
 
-def _set_up(blocks: list[Block], names: Names) -> list[str]:
+def _set_up(blocks: list[Block], names: VariableNames) -> list[str]:
     """Pointers come last, when everything that they can point to is declared."""
     lines = [
         line for block in blocks if not names.is_passed_directly(block) for line in _values(block, names)
@@ -103,7 +102,7 @@ def _is_global(block: Block) -> bool:
     return bool(block.root and block.root.symbol)
 
 
-def _values(block: Block, names: Names) -> Iterator[str]:
+def _values(block: Block, names: VariableNames) -> Iterator[str]:
     name, values = (
         names.of[block.key],
         {s: v for s, v in block.values.items() if _is_scalar(s) and isinstance(v, int)},
@@ -121,7 +120,7 @@ def _values(block: Block, names: Names) -> Iterator[str]:
         elif isinstance(shape, Array) and isinstance(shape.element, Scalar):
             text = shape.element == CHAR
             start, values = string(bytes(raw).rstrip(b"\0")) if text else f"{{{', '.join(listed)}}}", {}
-        on_heap = names.target.frees and not block.root
+        on_heap = names.tested.frees and not block.root
         aligned = "alignas(16) " * (block.pointer == Pointer(None))
         yield f"{aligned}{declare(shape, f'{name}_initial' if on_heap else name)} = {start};"
         if on_heap:

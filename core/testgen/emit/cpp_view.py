@@ -1,11 +1,13 @@
-"""The C++ view of a source, made anew by each build, as C headers are often not valid C++."""
+"""Declares a C source's types, functions and variables for C++, as its own headers may not be valid there."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from core.testgen.execute.linking import LONGEST_SEQUENCE, link_name
+from core.stubs.render import stand_ins
 from core.testgen.model.declarations import Declaration
+from core.testgen.model.linkage import link_name
 from core.testgen.model.shapes import Array, Record, Shape, Signature, alignment_of, declare
-from core.testgen.model.subject import Root, Subject, sequence_roots
+from core.testgen.model.subject import SourceUnderTest
 from core.testgen.runtime import RUNTIME
 
 _PRELUDE = """\
@@ -13,16 +15,15 @@ _PRELUDE = """\
 #include <stdint.h>
 #include <stdio.h>
 template <int size, int alignment> struct alignas(alignment) utbot_opaque { char bytes[size]; };
-#define UTBOT_STATE __attribute__((section("utbot_state")))
 """
 
 
-def test_header(subject: Subject) -> str:
+def test_header(subject: SourceUnderTest) -> str:
     refusal = 'extern "C" void utbot_refuse() { abort(); }\n'
     return (RUNTIME / "support.hpp").read_text() + refusal + _declarations(subject)
 
 
-def driver(subject: Subject) -> str:
+def driver(subject: SourceUnderTest) -> str:
     """For each function, one that calls it with the values at the given addresses."""
     lines = [_declarations(subject), "namespace utbot {"]
     for function in subject.functions:
@@ -44,12 +45,16 @@ def _at(shape: Shape | None, index: int) -> str:
     return f"*(__typeof__({declare(shape)}) *)utbot_at[{index}]"
 
 
-def _declarations(subject: Subject) -> str:
+def _declarations(subject: SourceUnderTest) -> str:
     records = list(subject.types.records.values())
     names = {*subject.names, *(record.tag for record in records)}
     names.update(member.name for record in records for member in record.fields if member.name)
     names.update(name for function in subject.functions for name in function.parameter_names if name)
-    lines = [_PRELUDE, 'extern "C" void utbot_refuse();', *(f"#undef {name}" for name in sorted(names))]
+    lines = [
+        f"{_PRELUDE}{stand_ins.STATE_MACRO}\n",
+        'extern "C" void utbot_refuse();',
+        *(f"#undef {name}" for name in sorted(names)),
+    ]
     lines.append("namespace utbot {")
     for enum in subject.types.enums.values():
         members = ", ".join(f"{name} = {value}" for name, value in enum.enumerators)
@@ -60,42 +65,31 @@ def _declarations(subject: Subject) -> str:
     for declaration in subject.functions:
         lines.append(f"{_labelled(declaration)};")
     for symbol, variable in subject.variables.items():
-        lines.append(f"{'UTBOT_STATE' if symbol in subject.outside else 'extern'} {_labelled(variable)};")
-    for symbol, stub in subject.stub_values.items():
-        storage = "UTBOT_STATE" if symbol in subject.outside else "extern"
-        variables: tuple[Declaration | Root, ...] = (stub, *sequence_roots(stub))
-        for each in variables:
-            lines.append(f'extern "C" {{ {storage} {declare(each.shape, each.name)}; }}')
-    lines += _outside_stubs(subject)
+        lines.append(f"{stand_ins.storage(is_defined_here=symbol in subject.outside)} {_labelled(variable)};")
+    return "\n".join([*lines, *_stubs(subject), "}\n"])
+
+
+def _stubs(subject: SourceUnderTest) -> Iterator[str]:
+    results = {
+        symbol: stand_ins.StubResult(value.name, partial(declare, value.shape))
+        for symbol, value in subject.stub_values.items()
+    }
+    for symbol, result in results.items():
+        yield from stand_ins.result_variables(result, is_defined_here=symbol in subject.outside)
+    for number, (symbol, declaration) in enumerate(subject.outside.items()):
+        if symbol not in subject.variables:
+            returns = declaration is None or declaration.returns
+            yield from stand_ins.outside_function(
+                number, link_name(symbol), results.get(symbol), returns=returns
+            )
     for name, signature in subject.types.callbacks.items():
-        value = f"UTBOT_STATE {declare(signature.result, f'{name}_symbolic')};" if signature.result else ""
-        body = f"return {name}_symbolic;" if signature.result else ""
-        lines.append(f'extern "C" {{ {value} {declare(signature, name)} {{ {body} }} }}')
-    return "\n".join([*lines, "}\n"])
+        declare_result = partial(declare, signature.result) if signature.result else None
+        yield stand_ins.callback(name, declare(signature, name), declare_result)
 
 
 def _labelled(declaration: Declaration) -> str:
     label = link_name(declaration.symbol, is_static=declaration.is_static)
     return f'{declare(declaration.shape, declaration.name)} __asm__("{label}")'
-
-
-def _outside_stubs(subject: Subject) -> Iterator[str]:
-    for number, (symbol, declaration) in enumerate(subject.outside.items()):
-        if symbol in subject.variables:
-            continue
-        value = subject.stub_values.get(symbol)
-        head = (
-            declare(value.shape, f"utbot_outside_{number}()") if value else f"long utbot_outside_{number}()"
-        )
-        refusal = "utbot_refuse(); " if declaration and not declaration.returns else ""
-        yield f'{head} __asm__("{link_name(symbol)}");'
-        replay = ""
-        if value:
-            taken, (values, length) = f"utbot_taken_{number}", sequence_roots(value)
-            yield f"UTBOT_STATE unsigned char {taken};"
-            is_due = f"{taken} < {LONGEST_SEQUENCE} && {taken} < {length.name}"
-            replay = f"if ({is_due}) return {values.name}[{taken}++]; "
-        yield f"{head} {{ {refusal}{replay}return {value.name if value else 0}; }}"
 
 
 def _definitions(record: Record, done: set[Record]) -> Iterator[str]:

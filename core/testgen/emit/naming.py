@@ -3,14 +3,14 @@
 from core.testgen.model.cases import Block, Case, blocks_of
 from core.testgen.model.literals import identifier
 from core.testgen.model.shapes import Array, Pointer, Signature, Slot
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 
-class Names:
-    def __init__(self, target: Target, case: Case) -> None:
-        self.target, self.blocks = target, blocks_of(target, case)
+class VariableNames:
+    def __init__(self, tested: FunctionUnderTest, case: Case) -> None:
+        self.tested, self.blocks = tested, blocks_of(tested, case)
         self.of: dict[tuple[int, ...], str] = {}
-        taken = {*target.taken, "stdin", "stdout", "stderr", *(r.name for r in target.roots if r.symbol)}
+        taken = {*tested.taken, "stdin", "stdout", "stderr", *(r.name for r in tested.roots if r.symbol)}
         for block in self.blocks:
             name = block.label
             if not (block.root and block.root.symbol) and not self.is_passed_directly(block):
@@ -29,7 +29,7 @@ class Names:
     def is_single(self, block: Block) -> bool:
         """Whether one element is written as a plain variable, not as an array."""
         is_lone = isinstance(block.shape, Array) and block.shape.count == 1 and block.shape.size > 1
-        return is_lone and not block.root and not self.target.frees
+        return is_lone and not block.root and not self.tested.frees
 
     def slot(self, block: Block, slot: Slot) -> str:
         return self.of[block.key] + slot.path.removeprefix("[0]" if self.is_single(block) else "")

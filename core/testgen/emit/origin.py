@@ -14,7 +14,7 @@ HEAD = re.compile(
 
 
 @dataclass(frozen=True)
-class Origin:
+class TestFileOrigin:
     label: str
     use_stubs: bool
 
@@ -23,9 +23,9 @@ def read_test(path: Path) -> str:
     return files.read(path).removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def origin_of(path: Path) -> Origin:
+def origin_of(path: Path) -> TestFileOrigin:
     if not (head := HEAD.match(read_test(path))):
         raise UnderstudyError(
             f"{path}: its first line does not name its source", "Generate it again with --force."
         )
-    return Origin(json.loads(head[1]), head[2] == "with")
+    return TestFileOrigin(json.loads(head[1]), head[2] == "with")

@@ -7,9 +7,9 @@ from pathlib import Path
 from core.c import files
 from core.c.checksums import stored_checksum
 from core.stubs.layout import Layout
-from core.testgen.emit.origin import HEAD, Origin, read_test
+from core.testgen.emit.origin import HEAD, TestFileOrigin, read_test
 from core.testgen.model.shapes import declare
-from core.testgen.model.subject import Subject
+from core.testgen.model.subject import SourceUnderTest
 
 _TEST = re.compile(r"^TEST\(\w+, (\w+)_test_\d+\)\n.*?^}\n", re.M | re.S)
 
@@ -33,7 +33,7 @@ def existing_tests(path: Path) -> dict[str, list[str]]:
     return tests
 
 
-def write(path: Path, origin: Origin, subject: Subject, tests: list[str]) -> None:
+def write(path: Path, origin: TestFileOrigin, subject: SourceUnderTest, tests: list[str]) -> None:
     words = set(re.findall(r"\w+", "".join(tests)))
     values = [value for value in subject.stub_values.values() if value.name in words]
     externs = "".join(f'extern "C" {declare(value.shape, value.name)};\n' for value in values)

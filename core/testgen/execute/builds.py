@@ -8,12 +8,12 @@ from pathlib import Path
 
 from core.c import files
 from core.c.commands import Unit
-from core.c.objects import Job, run_tool
+from core.c.objects import CompileJob, run_tool
 from core.support import process
 from core.support.errors import UnderstudyError
 from core.testgen.emit import cpp_view
 from core.testgen.execute.linking import Linker
-from core.testgen.model.subject import Subject
+from core.testgen.model.subject import SourceUnderTest
 from core.testgen.runtime import RUNTIME
 
 # The project's flags that change what its code means.
@@ -36,7 +36,7 @@ class Build:
     fill: int = 0
     milliseconds: int = 2000
 
-    def __call__(self, job: Job) -> Job:
+    def __call__(self, job: CompileJob) -> CompileJob:
         flags = job.unit.flags
         command = (
             "gcc",
@@ -77,9 +77,9 @@ def check_host() -> None:
         )
 
 
-def build_programs(subject: Subject, linker: Linker, folder: Path) -> dict[Build, Program]:
+def build_programs(subject: SourceUnderTest, linker: Linker, folder: Path) -> dict[Build, Program]:
     files.write(folder / "driver.cpp", cpp_view.driver(subject))
-    runner, models, driver = linker.workshop.compile(
+    runner, models, driver = linker.store.compile(
         [
             _plain_job("gcc", RUNTIME / "runner.c", "-O1"),
             _plain_job("gcc", RUNTIME / "models.c", "-O1", "-fno-builtin", "-fno-stack-protector"),
@@ -89,19 +89,19 @@ def build_programs(subject: Subject, linker: Linker, folder: Path) -> dict[Build
     wrapped = "-Wl,--wrap=exit,--wrap=malloc,--wrap=calloc,--wrap=realloc"
     programs = {}
     for build in SYMBOLIC, TRACED, REFILLED, OPTIMISED, SANITIZED:
-        path, sealed = folder / build.name, folder / f"{build.name}.o"
-        own_object = linker.seal(subject.linkage, build, sealed)
+        path, linked = folder / build.name, folder / f"{build.name}.o"
+        own_object = linker.link(subject.linkage, build, linked)
         rest: list[str | Path] = [runner, wrapped, "-pie", "-Wl,-z,now", "-lm"]
         if "--coverage" in build.flags:
             rest += ["-Wl,-u,__gcov_dump"]
         if build is SYMBOLIC:
             rest = [models, "-pie", "-nostdlib", "-Wl,-e,0", "-lm", "-lc", "-lgcc"]
-        run_tool(["gcc", *build.flags, sealed, driver, *rest, "-o", path], "cannot link the code under test")
+        run_tool(["gcc", *build.flags, linked, driver, *rest, "-o", path], "cannot link the code under test")
         listing = run_tool(["nm", "-gP", "--defined-only", path], "cannot list symbols").stdout
         offsets = {name: int(at, 16) for name, at in re.findall(r"(?m)^([^ @]+)\S* \w (\w+)", listing)}
         programs[build] = Program(build, path, offsets, own_object)
     return programs
 
 
-def _plain_job(compiler: str, file: Path, *flags: str) -> Job:
-    return Job(Unit(file, RUNTIME, (compiler,)), file, ("-w", "-fPIE", *flags))
+def _plain_job(compiler: str, file: Path, *flags: str) -> CompileJob:
+    return CompileJob(Unit(file, RUNTIME, (compiler,)), file, ("-w", "-fPIE", *flags))

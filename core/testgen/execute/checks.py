@@ -1,29 +1,21 @@
 """Turns what a run left in memory into assertions that hold no address."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from core.testgen.emit.naming import Names
-from core.testgen.execute.replay import Run, View
+from core.testgen.emit.naming import VariableNames
+from core.testgen.execute.replay import Execution, MemoryView
 from core.testgen.model.literals import literal, string
+from core.testgen.model.results import Check
 from core.testgen.model.shapes import CHAR, Array, Scalar, Slot, slots_of
 
 
-class Check(NamedTuple):
-    macro: str
-    expected: str
-    actual: str
-    # Whether the call changed it. What is unchanged is worth checking only if nothing else is.
-    is_news: bool = True
-
-
-def checks_of(run: Run, names: Names, functions: dict[int, str]) -> list[Check]:
+def checks_of(run: Execution, names: VariableNames, functions: dict[int, str]) -> list[Check]:
     """`functions` are named by their offset in the program."""
     return list(_Reader(run, names, functions).checks()) if run.ending == "return" else []
 
 
 class _Reader:
-    def __init__(self, run: Run, names: Names, functions: dict[int, str]) -> None:
+    def __init__(self, run: Execution, names: VariableNames, functions: dict[int, str]) -> None:
         self.run, self.names, self.functions = run, names, functions
 
     def checks(self) -> Iterator[Check]:
@@ -42,12 +34,12 @@ class _Reader:
                 yield Check("EXPECT_STREQ", string(text), name)
                 continue
             for slot in slots_of(view.shape):
-                is_news = slot.read(view.before) != slot.read(view.after)
-                if is_news or isinstance(slot.shape, Scalar):
+                is_changed = slot.read(view.before) != slot.read(view.after)
+                if is_changed or isinstance(slot.shape, Scalar):
                     checks = self._slot(view, slot, self.names.slot(block, slot))
-                    yield from (check._replace(is_news=is_news) for check in checks)
+                    yield from (check._replace(is_changed=is_changed) for check in checks)
 
-    def _slot(self, view: View, slot: Slot, actual: str) -> Iterator[Check]:
+    def _slot(self, view: MemoryView, slot: Slot, actual: str) -> Iterator[Check]:
         raw = slot.read(view.after)
         if not isinstance(slot.shape, Scalar):
             yield from self._pointer(raw, view.targets.get(slot), actual)
@@ -59,7 +51,7 @@ class _Reader:
             macro = {32: "EXPECT_FLOAT_EQ", 64: "EXPECT_DOUBLE_EQ"}.get(slot.bits, "EXPECT_EQ")
             yield Check(macro, literal(slot, raw), actual)
 
-    def _pointer(self, address: int, target: View | None, actual: str) -> Iterator[Check]:
+    def _pointer(self, address: int, target: MemoryView | None, actual: str) -> Iterator[Check]:
         # As void *, or GoogleTest would print a char * that may not be a string.
         untyped = f"(void *){actual}"
         if not address:

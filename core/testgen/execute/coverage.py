@@ -3,38 +3,33 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from core.c.objects import run_tool
 from core.testgen.execute.builds import Program
-
-
-class Point(NamedTuple):
-    function: str
-    line: int
-    # None for the line itself.
-    branch: int | None
+from core.testgen.model.results import CoveragePoint
 
 
 @dataclass(frozen=True)
-class Share:
+class CoverageCount:
     covered: int
     total: int
 
-    def __add__(self, other: "Share") -> "Share":
-        return Share(self.covered + other.covered, self.total + other.total)
+    def __add__(self, other: "CoverageCount") -> "CoverageCount":
+        return CoverageCount(self.covered + other.covered, self.total + other.total)
 
 
-def share(covered: frozenset[Point], points: frozenset[Point], *, branches: bool) -> Share:
+def count_covered(
+    covered: frozenset[CoveragePoint], points: frozenset[CoveragePoint], *, branches: bool
+) -> CoverageCount:
     counted = {point for point in points if (point.branch is not None) == branches}
-    return Share(len(counted & covered), len(counted))
+    return CoverageCount(len(counted & covered), len(counted))
 
 
-def all_points(program: Program, source: Path) -> frozenset[Point]:
+def all_points(program: Program, source: Path) -> frozenset[CoveragePoint]:
     return frozenset(_counts([program.own_object.with_suffix(".gcno")], source)[0])
 
 
-def measure(program: Program, source: Path, folder: Path, count: int) -> list[frozenset[Point]]:
+def measure(program: Program, source: Path, folder: Path, count: int) -> list[frozenset[CoveragePoint]]:
     """What each case of the last observed replay covered. A crash leaves no data."""
     notes = program.own_object.with_suffix(".gcno")
     data = [folder / str(number) / notes.with_suffix(".gcda").name for number in range(count)]
@@ -48,14 +43,14 @@ def measure(program: Program, source: Path, folder: Path, count: int) -> list[fr
     return [frozenset(point for point, hits in counts.get(path, {}).items() if hits > 0) for path in data]
 
 
-def _counts(paths: list[Path], source: Path) -> list[dict[Point, int]]:
+def _counts(paths: list[Path], source: Path) -> list[dict[CoveragePoint, int]]:
     output = run_tool(["gcov", "--branch-probabilities", "--json-format", "--stdout", *paths], "gcov failed")
     reports = []
     for text in output.stdout.splitlines():
         counts = {}
         for file in json.loads(text)["files"]:
             for line in file["lines"] if Path(file["file"]) == source else ():
-                point = Point(line.get("function_name", ""), line["line_number"], None)
+                point = CoveragePoint(line.get("function_name", ""), line["line_number"], None)
                 counts[point] = line["count"]
                 counts |= {point._replace(branch=n): arc["count"] for n, arc in enumerate(line["branches"])}
         reports.append(counts)

@@ -8,9 +8,9 @@ from pathlib import Path
 from core.support.errors import UnderstudyError
 from core.support.service import Service
 from core.testgen.execute.builds import Program
-from core.testgen.execute.replay import ENVIRONMENT, Run, Script, View
+from core.testgen.execute.replay import ENVIRONMENT, Execution, MemoryView, ReplayScript
 from core.testgen.model.cases import Case
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 _OPTIONS = (
     *("--tool=memcheck", "--command-line-only=yes", "--quiet", "--vgdb=no", "--error-limit=no"),
@@ -21,12 +21,12 @@ _CASE_MILLISECONDS, _ANSWER_SECONDS = 10_000, 120
 _running: dict[Path, Service] = {}
 
 
-def unset_bits(program: Program, target: Target, case: Case) -> Run:
+def unset_bits(program: Program, tested: FunctionUnderTest, case: Case) -> Execution:
     """A run whose views hold the unset bits. It ends in "unset" if one decided a branch or an address.
 
     Its values are not used, as valgrind rounds a long double to a double.
     """
-    script, service = Script(program, target, case, 0), _service(program)
+    script, service = ReplayScript(program, tested, case, 0), _service(program)
     if answer := service.ask(" ".join(script.steps), _ANSWER_SECONDS).line:
         return script.read(answer.strip(), 0)
     output = service.output()
@@ -34,7 +34,7 @@ def unset_bits(program: Program, target: Target, case: Case) -> Run:
     raise UnderstudyError(f"valgrind gave no answer: {output[-300:].strip()}")
 
 
-def flipped(run: Run, unset: Run) -> Run:
+def flipped(run: Execution, unset: Execution) -> Execution:
     """What the run would have left in memory with every unset bit the other way."""
     views = zip(run.views.items(), unset.views.values(), strict=True)
     return replace(
@@ -44,7 +44,7 @@ def flipped(run: Run, unset: Run) -> Run:
     )
 
 
-def _flipped(view: View, unset: View) -> View:
+def _flipped(view: MemoryView, unset: MemoryView) -> MemoryView:
     # A string with no terminator has another length in each run.
     after = bytes(a ^ b for a, b in zip(view.after, chain(unset.after, repeat(0xFF)), strict=False))
     targets = {slot: _flipped(target, unset.targets[slot]) for slot, target in view.targets.items()}

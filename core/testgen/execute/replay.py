@@ -13,7 +13,7 @@ from core.testgen.emit.cpp_view import caller_of
 from core.testgen.execute.builds import Program
 from core.testgen.model.cases import Block, Case, blocks_of
 from core.testgen.model.shapes import CHAR, Pointer, Shape, Signature, Slot, slots_of
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 ENVIRONMENT = {
     "ASAN_OPTIONS": "detect_leaks=0:symbolize=0:detect_stack_use_after_return=1:print_legend=0",
@@ -31,7 +31,7 @@ _DEEPEST_VIEW, _POINTERS_FOLLOWED, _BATCH_SECONDS = 2, 12, 120
 
 
 @dataclass(eq=False)
-class View:
+class MemoryView:
     """Memory that is read back after the call: a block, the result, or what a pointer in one leads to."""
 
     shape: Shape
@@ -39,11 +39,11 @@ class View:
     before: bytes = b""
     # Empty if it was freed, or cannot be read.
     after: bytes = b""
-    targets: dict[Slot, "View"] = field(default_factory=dict)
+    targets: dict[Slot, "MemoryView"] = field(default_factory=dict)
 
 
 @dataclass
-class Run:
+class Execution:
     # return, exit, signal, sanitizer, refused or heavy; under memcheck, also unset.
     ending: str = "heavy"
     status: int = 0
@@ -51,8 +51,8 @@ class Run:
     message: str = ""
     # The address of the program.
     base: int = 0
-    views: dict[Block, View] = field(default_factory=dict)
-    result: View | None = None
+    views: dict[Block, MemoryView] = field(default_factory=dict)
+    result: MemoryView | None = None
 
     @property
     def cause(self) -> str:
@@ -67,12 +67,12 @@ class Run:
 
 
 def replay(
-    program: Program, target: Target, cases: Sequence[Case], folder: Path, *, observe: bool = False
-) -> list[Run]:
+    program: Program, tested: FunctionUnderTest, cases: Sequence[Case], folder: Path, *, observe: bool = False
+) -> list[Execution]:
     """With `observe`, memory is read back, and case n leaves its coverage data in `folder`/n."""
     if not cases:
         return []
-    scripts = [Script(program, target, case, n if observe else None) for n, case in enumerate(cases)]
+    scripts = [ReplayScript(program, tested, case, n if observe else None) for n, case in enumerate(cases)]
     finished = process.run(
         [program.path, str(program.build.fill), str(program.build.milliseconds)],
         cwd=folder,
@@ -85,39 +85,39 @@ def replay(
         raise UnderstudyError(f"its {program.build.name} build does not start: {finished.output[-300:]}")
     base, *lines, _ = output.split("\n")
     runs = [script.read(line, int(base, 16)) for script, line in zip(scripts, lines, strict=False)]
-    return runs + [Run() for _ in cases[len(runs) :]]
+    return runs + [Execution() for _ in cases[len(runs) :]]
 
 
-class Script:
+class ReplayScript:
     """The steps that run one case, and the reader of their answer."""
 
-    def __init__(self, program: Program, target: Target, case: Case, number: int | None) -> None:
+    def __init__(self, program: Program, tested: FunctionUnderTest, case: Case, number: int | None) -> None:
         self.steps: list[str] = []
         self.offsets, self.regions = program.offsets, 0
-        self.run = Run()
-        self.dumps: list[tuple[View, str]] = []
-        blocks, result = blocks_of(target, case), target.signature.result
-        count = len(target.signature.parameters)
-        places = {block: self._place(block, target) for block in blocks[:count]}
+        self.run = Execution()
+        self.dumps: list[tuple[MemoryView, str]] = []
+        blocks, result = blocks_of(tested, case), tested.signature.result
+        count = len(tested.signature.parameters)
+        places = {block: self._place(block, tested) for block in blocks[:count]}
         result_region = self._region("A", max(result.size, 1) if result else 1, 64, 0)
-        places |= {block: self._place(block, target) for block in blocks[count:]}
+        places |= {block: self._place(block, tested) for block in blocks[count:]}
         for block in blocks:
             for slot, value in block.values.items():
                 self._store(places, block, slot, value)
         if number is not None:
             self._step("M", number)
             watched = [block for block in blocks if not block.root or block.root.role == "global"]
-            self.run.views = {block: View(block.shape) for block in watched}
+            self.run.views = {block: MemoryView(block.shape) for block in watched}
         for block, view in self.run.views.items():
             self._dump(view, "before", "d", places[block])
-        self._step("C", self.offsets[caller_of(target.function)])
+        self._step("C", self.offsets[caller_of(tested.function)])
         for block, view in self.run.views.items():
             self._observe(view, places[block])
         if number is not None and result and result.size:
-            self.run.result = View(result)
+            self.run.result = MemoryView(result)
             self._observe(self.run.result, result_region)
 
-    def read(self, line: str, base: int) -> Run:
+    def read(self, line: str, base: int) -> Execution:
         head, edges, dumps, message = line.split("|")
         run = self.run
         run.ending, run.status = head.split()[0], int(head.split()[1])
@@ -137,10 +137,10 @@ class Script:
         self.regions += 1
         return self.regions - 1
 
-    def _place(self, block: Block, target: Target) -> int:
+    def _place(self, block: Block, tested: FunctionUnderTest) -> int:
         if block.root and block.root.symbol:
             return self._region("G", self.offsets[block.root.symbol])
-        return self._region("A", max(block.shape.size, 1), block.alignment, not target.frees)
+        return self._region("A", max(block.shape.size, 1), block.alignment, not tested.frees)
 
     def _store(
         self, places: dict[Block, int], block: Block, slot: Slot, value: int | Block | Signature
@@ -157,7 +157,7 @@ class Script:
         else:
             self._step("p", places[block], slot.bit // 8, places[value])
 
-    def _dump(self, view: View, moment: str, operation: str, *numbers: int) -> None:
+    def _dump(self, view: MemoryView, moment: str, operation: str, *numbers: int) -> None:
         last = slots_of(view.shape)[-1:]
         is_string = operation == "f" and view.shape == CHAR
         self._step(
@@ -165,11 +165,11 @@ class Script:
         )
         self.dumps.append((view, moment))
 
-    def _observe(self, view: View, region: int, depth: int = 0) -> None:
+    def _observe(self, view: MemoryView, region: int, depth: int = 0) -> None:
         if not depth:
             self._dump(view, "after", "d", region)
         for slot, shape in list(_data_pointers(view.shape))[: _POINTERS_FOLLOWED * (depth < _DEEPEST_VIEW)]:
-            view.targets[slot] = View(shape)
+            view.targets[slot] = MemoryView(shape)
             self._dump(view.targets[slot], "after", "f", region, slot.bit // 8)
             self.regions += 1
             self._observe(view.targets[slot], self.regions - 1, depth + 1)

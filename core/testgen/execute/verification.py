@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from core.testgen.emit.naming import Names
+from core.testgen.emit.naming import VariableNames
 from core.testgen.execute import coverage, memcheck
 from core.testgen.execute.builds import OPTIMISED, REFILLED, SANITIZED, TRACED, Build, Program
-from core.testgen.execute.checks import Check, checks_of
-from core.testgen.execute.linking import link_name
-from core.testgen.execute.replay import Run, replay
+from core.testgen.execute.checks import checks_of
+from core.testgen.execute.replay import Execution, replay
 from core.testgen.model.cases import Case
+from core.testgen.model.linkage import link_name
+from core.testgen.model.results import CoveragePoint, VerifiedCase
 from core.testgen.model.shapes import Scalar
-from core.testgen.model.subject import Subject, Target
+from core.testgen.model.subject import FunctionUnderTest, SourceUnderTest
 
 UNSTABLE = "its result depends on an address, on uninitialised memory or on the compiler"
 REFUSED = "it makes a system call in assembly, or calls an outside function that never returns"
@@ -22,27 +23,15 @@ UNCHECKED = "valgrind cannot run it, so a use of uninitialised memory would go u
 HEAVY = "every input took too much time or memory"
 
 
-@dataclass(frozen=True)
-class Verdict:
-    case: Case
-    covered: frozenset[coverage.Point] = frozenset()
-    checks: tuple[Check, ...] = ()
-    exit_status: int | None = None
-    # Makes it a test of the error suite.
-    cause: str = ""
-    # Makes it no test at all.
-    rejection: str = ""
-
-
 @dataclass
-class Bench:
+class BuiltSource:
     """The programs of one source."""
 
     source: Path
-    subject: Subject
+    subject: SourceUnderTest
     programs: dict[Build, Program]
     literals: list[str]
-    points: frozenset[coverage.Point] = field(init=False)
+    points: frozenset[CoveragePoint] = field(init=False)
 
     def __post_init__(self) -> None:
         # Not from the traced build, where clearing a variable makes its declaration a line of code.
@@ -59,43 +48,49 @@ class Bench:
             for build, program in self.programs.items()
         }
 
-    def verify(self, target: Target, cases: list[Case], folder: Path) -> list[Verdict]:
+    def verify(self, tested: FunctionUnderTest, cases: list[Case], folder: Path) -> list[VerifiedCase]:
         runs, covered = {}, {}
         for build in TRACED, REFILLED, OPTIMISED, SANITIZED:
-            runs[build] = replay(self.programs[build], target, cases, folder, observe=True)
+            runs[build] = replay(self.programs[build], tested, cases, folder, observe=True)
             if "--coverage" in build.flags:
                 covered[build] = coverage.measure(self.programs[build], self.source, folder, len(cases))
         return [
             self._judge(
-                target, case, {b: runs[b][n] for b in runs}, [covered[b][n] & self.points for b in covered]
+                tested, case, {b: runs[b][n] for b in runs}, [covered[b][n] & self.points for b in covered]
             )
             for n, case in enumerate(cases)
         ]
 
     def _judge(
-        self, target: Target, case: Case, runs: dict[Build, Run], paths: list[frozenset[coverage.Point]]
-    ) -> Verdict:
+        self,
+        tested: FunctionUnderTest,
+        case: Case,
+        runs: dict[Build, Execution],
+        paths: list[frozenset[CoveragePoint]],
+    ) -> VerifiedCase:
         first, endings = runs[TRACED], {(run.ending, run.status) for run in runs.values()}
         if any(run.ending == "refused" for run in runs.values()):
-            return Verdict(case, rejection=REFUSED)
+            return VerifiedCase(case, rejection=REFUSED)
         if cause := runs[SANITIZED].cause or (runs[REFILLED].cause and first.cause):
             # After undefined behaviour, the path means nothing.
-            return Verdict(case, paths[0] if runs[SANITIZED].ending == "signal" else frozenset(), cause=cause)
+            return VerifiedCase(
+                case, paths[0] if runs[SANITIZED].ending == "signal" else frozenset(), cause=cause
+            )
         if any(run.ending == "heavy" for run in runs.values()):
-            return Verdict(case, rejection=HEAVY)
+            return VerifiedCase(case, rejection=HEAVY)
         if len(endings) > 1 or len(set(paths)) > 1:
-            return Verdict(case, rejection=UNSTABLE)
+            return VerifiedCase(case, rejection=UNSTABLE)
         # Last, as it is the slowest.
-        unset = memcheck.unset_bits(self.programs[REFILLED], target, case)
+        unset = memcheck.unset_bits(self.programs[REFILLED], tested, case)
         if unset.ending != first.ending:
-            return Verdict(case, rejection={"unset": UNSET, "heavy": HEAVY}.get(unset.ending, UNCHECKED))
+            return VerifiedCase(case, rejection={"unset": UNSET, "heavy": HEAVY}.get(unset.ending, UNCHECKED))
         if first.ending == "exit":
-            return Verdict(case, paths[0], exit_status=first.status)
-        names = Names(target, case)
+            return VerifiedCase(case, paths[0], exit_status=first.status)
+        names = VariableNames(tested, case)
         seen, *others = (checks_of(run, names, self.function_names[build]) for build, run in runs.items())
         flipped = checks_of(memcheck.flipped(first, unset), names, self.function_names[TRACED])
         agreed = set(seen).intersection(flipped, *others)
         has_result = any(re.search(r"\bactual\b", check.actual) for check in agreed)
-        if isinstance(target.signature.result, Scalar) and not has_result:
-            return Verdict(case, rejection=UNSTABLE)
-        return Verdict(case, paths[0], tuple(check for check in seen if check in agreed))
+        if isinstance(tested.signature.result, Scalar) and not has_result:
+            return VerifiedCase(case, rejection=UNSTABLE)
+        return VerifiedCase(case, paths[0], tuple(check for check in seen if check in agreed))

@@ -15,7 +15,7 @@ from core.testgen.model.shapes import (
     alignment_of,
     slots_of,
 )
-from core.testgen.model.subject import Root, Target
+from core.testgen.model.subject import FunctionUnderTest, Root
 
 # The index of a root, then of a slot in it, then of a slot in what that one points to, and so on.
 Key = tuple[int, ...]
@@ -84,18 +84,18 @@ def usual_count(pointer: Pointer) -> int:
     return 10 if isinstance(element, Pointer) else 2 if isinstance(element, Record) else 3
 
 
-def plainest(target: Target) -> Case:
+def plainest(tested: FunctionUnderTest) -> Case:
     """Every pointer parameter points to zeros."""
     return {
         (index, 0): usual_count(root.shape)
-        for index, root in enumerate(target.roots)
+        for index, root in enumerate(tested.roots)
         if isinstance(root.shape, Pointer) and (root.role == "parameter" or root.shape.is_stream)
     }
 
 
-def blocks_of(target: Target, case: Case) -> list[Block]:
+def blocks_of(tested: FunctionUnderTest, case: Case) -> list[Block]:
     """The roots, then what they lead to. Entries that nothing leads to are ignored."""
-    blocks = [Block((index,), root.shape, root) for index, root in enumerate(target.roots)]
+    blocks = [Block((index,), root.shape, root) for index, root in enumerate(tested.roots)]
     entries: dict[Key, list[Key]] = {}
     for key in sorted(case):
         entries.setdefault(key[:-1], []).append(key)
@@ -113,7 +113,7 @@ def blocks_of(target: Target, case: Case) -> list[Block]:
                 block.values[slot] = value
             elif value and isinstance(slot.shape.target, Signature):
                 block.values[slot] = slot.shape.target
-            elif value and len(blocks) < len(target.roots) + _MOST_BLOCKS:
+            elif value and len(blocks) < len(tested.roots) + _MOST_BLOCKS:
                 count = max(value, slot.shape.least, 2 * slot.shape.is_stream)
                 blocks.append(Block(key, Array(slot.shape.element, count), (block, slot)))
                 block.values[slot] = blocks[-1]
@@ -128,7 +128,7 @@ def can_share(slot: Slot, block: Block) -> bool:
     return block.pointer == slot.shape
 
 
-def tidied(target: Target, case: Case) -> Case:
+def tidied(tested: FunctionUnderTest, case: Case) -> Case:
     """The case without the entries that have no effect."""
-    live = {key for block in blocks_of(target, case) for key, slot in block.inputs if slot in block.values}
+    live = {key for block in blocks_of(tested, case) for key, slot in block.inputs if slot in block.values}
     return {key: value for key, value in sorted(case.items()) if key in live}

@@ -31,7 +31,7 @@ class Declaration:
 
 
 @dataclass
-class Types:
+class TypeTable:
     """Every type that the declarations lead to. Sources share a type of the same name and members."""
 
     records: dict[object, Record] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from core.support.forking import forked
 
 
 @dataclass
-class Source:
+class SourceCursors:
     unit: Unit
     # What the file itself defines, in order.
     functions: list[Cursor]
@@ -32,9 +32,9 @@ class Source:
         return sorted(found)
 
 
-def read_source(unit: Unit) -> Source:
+def read_source(unit: Unit) -> SourceCursors:
     tree = frontend.parse(unit).tree
-    places, source = libclang.Places(tree), Source(unit, [], [], {})
+    places, source = libclang.Places(tree), SourceCursors(unit, [], [], {})
     for cursor in tree.cursor.get_children():
         if not has_kind(cursor, CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL):
             continue

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from core.stubs.layout import StubFiles
+from core.stubs.render.variables import LONGEST_SEQUENCE, result_variable, sequence_variables
 from core.stubs.sync.edits import edited_names
-from core.testgen.execute.linking import LONGEST_SEQUENCE, Linkage, link_name
 from core.testgen.model import outside
-from core.testgen.model.declarations import Declaration, Types
-from core.testgen.model.reading import Source, read_source
+from core.testgen.model.declarations import Declaration, TypeTable
+from core.testgen.model.linkage import Linkage, link_name
+from core.testgen.model.reading import SourceCursors, read_source
 from core.testgen.model.shapes import Array, Opaque, Pointer, Scalar, Shape, Signature, slots_of
 
 
@@ -24,7 +25,7 @@ class Root:
 
 
 @dataclass(frozen=True)
-class Target:
+class FunctionUnderTest:
     """A function to test. Its parameters are the first roots."""
 
     function: Declaration
@@ -37,15 +38,15 @@ class Target:
     # Further roots, which let stubs return different values on successive calls.
     sequences: tuple[Root, ...] = ()
 
-    def with_sequences(self) -> "Target":
+    def with_sequences(self) -> "FunctionUnderTest":
         """They go last, so that every earlier case still means the same."""
         return replace(self, roots=self.roots + self.sequences, sequences=())
 
 
 @dataclass
-class Subject:
+class SourceUnderTest:
     linkage: Linkage
-    types: Types = field(default_factory=Types)
+    types: TypeTable = field(default_factory=TypeTable)
     functions: list[Declaration] = field(default_factory=list)
     # By symbol.
     variables: dict[str, Declaration] = field(default_factory=dict)
@@ -77,7 +78,7 @@ class Subject:
             return "it is inline, and the file emits no symbol for it"
         return ""
 
-    def target(self, function: Declaration) -> Target:
+    def under_test(self, function: Declaration) -> FunctionUnderTest:
         signature, reached = function.shape, self.linkage.reached_from(function.symbol)
         assert isinstance(signature, Signature)
         parameters = zip(function.parameter_names, signature.parameters, strict=True)
@@ -95,15 +96,15 @@ class Subject:
             roots.append(Root("global", "stdin", Pointer(None, is_stream=True), "stdin"))
         for callback in _callbacks([root.shape for root in roots]):
             if callback.result:
-                name = f"{callback.callback}_symbolic"
+                name = result_variable(callback.callback)
                 roots.append(Root("callback", name, callback.result, name))
         frees = bool({"free", "realloc"}.intersection(reached))
-        return Target(function, signature, tuple(roots), frees, self.names, tuple(sequences))
+        return FunctionUnderTest(function, signature, tuple(roots), frees, self.names, tuple(sequences))
 
 
 def sequence_roots(value: Declaration) -> tuple[Root, Root]:
     """The values that a stub returns first, and how many of them count."""
-    values, length = f"{value.name}_sequence", f"{value.name}_sequence_length"
+    values, length = sequence_variables(value.name)
     return (
         Root("sequence", values, Array(value.shape, LONGEST_SEQUENCE), values),
         Root("sequence", length, Scalar("unsigned char", 1, "int"), length),
@@ -119,12 +120,12 @@ def _callbacks(shapes: list[Shape]) -> list[Signature]:
     return list({shape.callback: shape for shape in shapes if isinstance(shape, Signature)}.values())
 
 
-def describe(source: Source, linkage: Linkage) -> Subject:
-    subject = Subject(linkage)
+def describe(source: SourceCursors, linkage: Linkage) -> SourceUnderTest:
+    subject = SourceUnderTest(linkage)
     declare = subject.types.declaration
     subject.functions = [declare(cursor) for cursor in source.functions]
     others = linkage.providers[1:]
-    sources: Sequence[Source] = [source, *(read_source(p.job.unit) for p in others if not p.is_stub)]
+    sources: Sequence[SourceCursors] = [source, *(read_source(p.job.unit) for p in others if not p.is_stub)]
     visible = {symbol: cursor for each in reversed(sources) for symbol, cursor in each.visible.items()}
     used = set().union(*linkage.references.values())
     subject.variables = {
@@ -143,7 +144,7 @@ def describe(source: Source, linkage: Linkage) -> Subject:
         if not isinstance(declaration.shape, Signature):
             subject.variables.setdefault(symbol, declaration)
         elif declaration.shape.result:
-            name = f"{visible[symbol].spelling}_symbolic"
+            name = result_variable(visible[symbol].spelling)
             name += "_" * (f"{name}_" in linkage.defined)
             if name in linkage.defined or symbol in linkage.outside:
                 value = replace(declaration, name=name, symbol=name, shape=declaration.shape.result)

@@ -8,19 +8,19 @@ from collections.abc import Iterable
 from contextlib import suppress
 from random import Random
 
-from core.testgen.execute.linking import LONGEST_SEQUENCE
+from core.stubs.render.variables import LONGEST_SEQUENCE
 from core.testgen.model.cases import Block, Case, Key, blocks_of, can_share, plainest, tidied, usual_count
 from core.testgen.model.literals import float_bits
 from core.testgen.model.shapes import CHAR, Pointer, Scalar, Signature, Slot
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 _FLOATS = 0.0, 1.0, -1.0, 0.5, -2.5, 10.0, 100.0, -1000.0, 1e-9, 1e30, math.inf, math.nan
 _SHOWN_BLOCKS = 12
 
 
 class Guesser:
-    def __init__(self, target: Target, literals: Iterable[str] = ()) -> None:
-        self.target, self.random = target, Random(0)
+    def __init__(self, tested: FunctionUnderTest, literals: Iterable[str] = ()) -> None:
+        self.tested, self.random = tested, Random(0)
         self.numbers: list[float] = [0, 1, -1]
         self.words: list[bytes] = [b"0", b"12", b"-3", b"1.5"]
         for text in literals:
@@ -33,11 +33,11 @@ class Guesser:
                     self.numbers.append(value)
 
     def fresh(self) -> Case:
-        case = plainest(self.target)
+        case = plainest(self.tested)
         # Some cases leave much at zero, and some leave nothing.
         density, done = self.random.choice((0.3, 0.8, 1, 1)), set[Key]()
         for _depth in range(5):
-            blocks = blocks_of(self.target, case)
+            blocks = blocks_of(self.tested, case)
             for block in [block for block in blocks if block.key not in done]:
                 done.add(block.key)
                 if block.root and block.root.role == "global" and not self.random.randrange(3):
@@ -47,12 +47,12 @@ class Guesser:
                         case[key] = self._value(key, slot, blocks)
                 if block.element == CHAR and self.random.randrange(2):
                     self._write_words(case, block, 0)
-        return tidied(self.target, case)
+        return tidied(self.tested, case)
 
     def varied(self, case: Case) -> Case:
         case = dict(case)
         for _ in range(self.random.choice((1, 1, 2, 4))):
-            blocks = blocks_of(self.target, case)
+            blocks = blocks_of(self.tested, case)
             block = self.random.choice([block for block in blocks if block.inputs] or [None])
             if not block:
                 break
@@ -71,7 +71,7 @@ class Guesser:
                 case[key] = self.random.choice([value for value in twins if isinstance(value, int)] or [0])
             else:
                 case[key] = self._value(key, slot, blocks)
-        return tidied(self.target, case)
+        return tidied(self.tested, case)
 
     def _write_words(self, case: Case, block: Block, start: int) -> None:
         text = b"".join(self.random.choices(self.words, k=self.random.choice((1, 1, 2, 4))))
@@ -79,7 +79,7 @@ class Guesser:
         case.update({key: byte for (key, _), byte in zip(block.inputs[start:], text, strict=False)})
 
     def _value(self, key: Key, slot: Slot, blocks: list[Block]) -> int | Key:
-        root = self.target.roots[key[0]]
+        root = self.tested.roots[key[0]]
         if root.role == "sequence" and isinstance(root.shape, Scalar):
             return self.random.randint(0, LONGEST_SEQUENCE)
         if isinstance(slot.shape, Scalar):
@@ -92,7 +92,7 @@ class Guesser:
             return usual_count(pointer) * (chance < 0.9)
         if chance < 0.15 and (twins := [b.key for b in blocks if can_share(slot, b) and b.key != key]):
             return self.random.choice(twins)
-        is_crowded = len(blocks) > len(self.target.roots) + _SHOWN_BLOCKS
+        is_crowded = len(blocks) > len(self.tested.roots) + _SHOWN_BLOCKS
         if chance > (0.5 if len(key) == 2 else 0.2 if is_crowded else 0.8):
             return 0
         return usual_count(pointer) if len(key) == 2 or isinstance(pointer.element, Scalar) else 1

@@ -5,39 +5,41 @@ from functools import partial
 from itertools import accumulate, takewhile
 from operator import ne
 
+from core.stubs.render.variables import LONGEST_SEQUENCE
 from core.support.grouping import grouped
-from core.testgen.execute.linking import LONGEST_SEQUENCE
 from core.testgen.model.cases import Block, Case, Key, blocks_of, tidied
 from core.testgen.model.literals import float_bits
 from core.testgen.model.shapes import Pointer, Scalar, Slot
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 # None removes an entry.
 Edit = dict[Key, int | None]
 _ROUNDS, _MOST_EDITS = 4, 60
 
 
-def shrink(target: Target, case: Case, still_good: Callable[[list[Case]], list[bool]]) -> list[Case]:
+def shrink(
+    tested: FunctionUnderTest, case: Case, still_good: Callable[[list[Case]], list[bool]]
+) -> list[Case]:
     """Ever smaller cases. Blocks are cut last, as only a sanitizer can tell whether that went too far."""
     history = [case]
 
     def improve(choices: list[list[Edit]]) -> bool:
         """Takes at most one edit from each list."""
         tried = [(index, edit) for index, edits in enumerate(choices) for edit in edits][:_MOST_EDITS]
-        verdicts = still_good([_edited(history[-1], edit) for _, edit in tried])
-        good = {index: edit for (index, edit), ok in reversed([*zip(tried, verdicts, strict=True)]) if ok}
+        accepted = still_good([_edited(history[-1], edit) for _, edit in tried])
+        good = {index: edit for (index, edit), ok in reversed([*zip(tried, accepted, strict=True)]) if ok}
         if not good:
             return False
         combined = [*accumulate(reversed(good.values()), _edited, initial=history[-1])][1:]
-        verdicts = [True, *still_good(combined[1:])]
-        history.append(tidied(target, [case for case, ok in zip(combined, verdicts, strict=True) if ok][-1]))
-        return not verdicts[-1] or len(tried) == _MOST_EDITS
+        accepted = [True, *still_good(combined[1:])]
+        history.append(tidied(tested, [case for case, ok in zip(combined, accepted, strict=True) if ok][-1]))
+        return not accepted[-1] or len(tried) == _MOST_EDITS
 
-    improve(list(_equal_values(blocks_of(target, case), case)))
+    improve(list(_equal_values(blocks_of(tested, case), case)))
     for choices_in in _wipes, _removals, _simpler_values, _cuts:
         for _ in range(_ROUNDS):
             if not improve(
-                [edits for b in blocks_of(target, history[-1]) for edits in choices_in(b, history[-1])]
+                [edits for b in blocks_of(tested, history[-1]) for edits in choices_in(b, history[-1])]
             ):
                 break
     return history
@@ -58,7 +60,7 @@ def _equal_values(blocks: list[Block], case: Case) -> Iterator[list[Edit]]:
     shown = [(key, slot) for block in blocks if _is_shown(block) for key, slot in block.inputs]
     for (slot, _), group in grouped(shown, lambda item: (item[1], case.get(item[0], 0))).items():
         if len(group) > 1 and isinstance(slot.shape, Scalar):
-            yield [{key: _liked_values(slot, slot.shape, 2)[0] for key, _ in group}]
+            yield [{key: _preferred_values(slot, slot.shape, 2)[0] for key, _ in group}]
 
 
 def _wipes(block: Block, case: Case) -> Iterator[list[Edit]]:
@@ -75,13 +77,13 @@ def _removals(block: Block, case: Case) -> Iterator[list[Edit]]:
 def _simpler_values(block: Block, case: Case) -> Iterator[list[Edit]]:
     for key, slot in block.inputs:
         if isinstance(slot.shape, Scalar) and (key in case or _is_shown(block)):
-            liked, value = _liked_values(slot, slot.shape, key[0] + key[-1] + 1), case.get(key)
+            preferred, value = _preferred_values(slot, slot.shape, key[0] + key[-1] + 1), case.get(key)
             if block.root and block.root.role == "sequence" and isinstance(block.shape, Scalar):
-                liked = list(range(1, LONGEST_SEQUENCE + 1))
-            yield [{key: other} for other in takewhile(partial(ne, value), liked)]
+                preferred = list(range(1, LONGEST_SEQUENCE + 1))
+            yield [{key: other} for other in takewhile(partial(ne, value), preferred)]
 
 
-def _liked_values(slot: Slot, shape: Scalar, position: int) -> list[int]:
+def _preferred_values(slot: Slot, shape: Scalar, position: int) -> list[int]:
     """Different ones for each position, as a test with nothing but zeros proves little."""
     if shape.kind == "bool":
         return [0, 1]

@@ -17,11 +17,11 @@ from core.support.errors import UnderstudyError
 from core.support.forking import start_worker
 from core.testgen.execute.builds import Program
 from core.testgen.model.cases import Case
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 
 @dataclass(frozen=True)
-class Limits:
+class SolverLimits:
     """For the solver, on each function."""
 
     cpu_seconds: float = 10
@@ -45,8 +45,8 @@ def load_angr() -> None:
 
 
 class Exploration:
-    def __init__(self, program: Program, target: Target, limits: Limits) -> None:
-        self.arguments = program, target, limits
+    def __init__(self, program: Program, tested: FunctionUnderTest, limits: SolverLimits) -> None:
+        self.arguments = program, tested, limits
         # Why it ended early, if it did.
         self.interruption = ""
 
@@ -73,7 +73,7 @@ class Exploration:
         self.reader.close()
 
 
-def _explore(program: Program, target: Target, limits: Limits, results: Connection) -> None:
+def _explore(program: Program, tested: FunctionUnderTest, limits: SolverLimits, results: Connection) -> None:
     from core.testgen.search.symbolic import explore
 
     start_worker()
@@ -83,7 +83,7 @@ def _explore(program: Program, target: Target, limits: Limits, results: Connecti
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
     try:
-        for case in explore(program, target):
+        for case in explore(program, tested):
             results.send(case)
         results.send("")
     except MemoryError:

@@ -15,7 +15,7 @@ from core.testgen.execute.builds import Program
 from core.testgen.model.cases import Block, Case, Key, can_share, usual_count
 from core.testgen.model.literals import float_bits
 from core.testgen.model.shapes import Array, Pointer, Scalar, Signature, Slot
-from core.testgen.model.subject import Target
+from core.testgen.model.subject import FunctionUnderTest
 
 claripy: Any = getattr(angr, "claripy", None) or angr.sim_state.claripy
 
@@ -35,19 +35,19 @@ class _Unknown:
     pointee: Block | None = None
 
 
-def explore(program: Program, target: Target) -> Iterator[Case]:
+def explore(program: Program, tested: FunctionUnderTest) -> Iterator[Case]:
     """Yields a case for each branch direction that it is the first to take."""
-    return _Explorer(program, target).cases()
+    return _Explorer(program, tested).cases()
 
 
 class _Explorer:
     """Memory behind a pointer is made when the code first follows that pointer."""
 
-    def __init__(self, program: Program, target: Target) -> None:
+    def __init__(self, program: Program, tested: FunctionUnderTest) -> None:
         self.project = angr.Project(str(program.path), auto_load_libs=False, use_sim_procedures=False)
         base = self.project.loader.main_object.mapped_base
         self.symbols = {name: base + offset for name, offset in program.offsets.items()}
-        self.target = target
+        self.tested = tested
         self.addresses: dict[Key, int] = {}
         self.lacked_memory = False
 
@@ -88,7 +88,7 @@ class _Explorer:
     def _entry(self) -> Any:
         options = angr.options
         state = self.project.factory.call_state(
-            self.symbols[caller_of(self.target.function)],
+            self.symbols[caller_of(self.tested.function)],
             self._address(()),
             ret_addr=_FINISH,
             prototype="void f(void *)",
@@ -96,9 +96,9 @@ class _Explorer:
             remove_options=options.simplification,
         )
         state.globals["unknowns"], state.globals["pinned"], state.globals["blocks"] = {}, {}, ()
-        for index in range(len(self.target.signature.parameters) + 1):
+        for index in range(len(self.tested.signature.parameters) + 1):
             _store(state, self._address(()) + 8 * index, claripy.BVV(self._address((index, -1)), 64))
-        for index, root in enumerate(self.target.roots):
+        for index, root in enumerate(self.tested.roots):
             address = self.symbols[root.symbol] if root.symbol else self._address((index, -1))
             self._fill(state, Block((index,), root.shape, root), address)
         for access in "read", "write":

@@ -7,7 +7,7 @@ import pytest
 from core.c.commands import Unit
 from core.support.errors import UnderstudyError
 from core.testgen.emit import cpp_view
-from core.testgen.execute.linking import Linkage
+from core.testgen.model.linkage import Linkage
 from core.testgen.model.literals import float_bits, literal, string
 from core.testgen.model.reading import read_source
 from core.testgen.model.shapes import CHAR, Scalar, slots_of
