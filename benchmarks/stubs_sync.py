@@ -32,7 +32,7 @@ def syntax_check_seconds(units: list[Unit], cores: int) -> float:
 
 def sync_cost(build: Path, stubs: str) -> tuple[float, float]:
     """Seconds for the whole command, and the peak megabytes of its largest process."""
-    command = [sys.executable, "-m", "integrations.stubs", "sync", "-p", build, "--stubs-dir", stubs]
+    command = [sys.executable, "-P", "-m", "integrations.stubs", "sync", "-p", build, "--stubs-dir", stubs]
     started = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)

@@ -64,7 +64,8 @@ function(utbot_add_stubs test)
     set_source_files_properties("${probe_source}" PROPERTIES LANGUAGE CXX)
   endif()
 
-  # Made here, so that it has this folder's flags and sees this folder's imported targets.
+  # The probe is an empty source, whose compile command shows the test's flags for C. It is made here,
+  # so that it has this folder's flags and sees this folder's imported targets.
   add_library("${probe}" OBJECT EXCLUDE_FROM_ALL "${probe_source}")
   if(NOT DEFINED arg_STUBS_DIR)
     set(arg_STUBS_DIR "${CMAKE_SOURCE_DIR}/tests/stubs")

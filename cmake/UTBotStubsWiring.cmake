@@ -220,8 +220,8 @@ function(_utbot_include_folders out)
   set(folders "")
   foreach(library IN LISTS libraries)
     _utbot_property(own "${library}" INCLUDE_DIRECTORIES)
-    _utbot_property(lent "${library}" INTERFACE_INCLUDE_DIRECTORIES)
-    string(REGEX REPLACE "\\$<([A-Z_0-9]+:)?|>:?" ";" listed "${own};${lent}")
+    _utbot_property(public "${library}" INTERFACE_INCLUDE_DIRECTORIES)
+    string(REGEX REPLACE "\\$<([A-Z_0-9]+:)?|>:?" ";" listed "${own};${public}")
     string(REPLACE ",/" ";/" listed "${listed}")
     list(APPEND folders ${listed})
   endforeach()
@@ -230,8 +230,8 @@ function(_utbot_include_folders out)
   set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
-# Gives the libraries' include folders, but for those that would hide a system header, which go after the
-# system's. The build step makes their headers of the names in `system_names` reachable again.
+# Gives the libraries' include folders. One that would hide a system header is left out, and searched after
+# the system's folders instead. The build step then forwards to its headers, which `system_names` lists.
 function(_utbot_library_folders out mirror folder)
   set(all "")
   foreach(library IN LISTS libraries)
@@ -308,7 +308,7 @@ function(_utbot_wire test)
   list(APPEND named ${OWNER})
   set(real ${UNDER_TEST} ${KEEP} ${OWNER})
 
-  # The probe takes over the test's real links, and with them the sources that libraries lend it.
+  # The probe takes over the test's real links, and with them the libraries' INTERFACE sources.
   _utbot_property(links "${test}" LINK_LIBRARIES)
   set_property(TARGET "${probe}" PROPERTY LINK_LIBRARIES "${links}")
   target_include_directories("${probe}" PRIVATE "$<TARGET_PROPERTY:${test},INCLUDE_DIRECTORIES>")

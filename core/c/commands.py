@@ -25,6 +25,8 @@ _EXPORT_HINT = "Configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or record a b
 
 @dataclass(frozen=True)
 class Flags:
+    """A compile command without its input and outputs, with the preprocessor's flags set apart."""
+
     compiler: str
     preprocessor: tuple[tuple[str, str], ...]
     others: tuple[str, ...]
@@ -62,7 +64,7 @@ class Flags:
 
 @dataclass(frozen=True)
 class Unit:
-    """One source with one command. A header stands for its declarations."""
+    """One source with one compile command. A header can be a unit too, to stub what it declares."""
 
     source: Path
     directory: Path
@@ -74,9 +76,9 @@ class Unit:
     slot: str = ""
     # For a header: those that are included before it.
     read_after: tuple[Path, ...] = ()
-    # The last of those is an umbrella header that includes this one.
+    # The last of `read_after` is an umbrella header, which includes this one.
     is_included: bool = False
-    # Only that umbrella was asked for by name.
+    # The user named only that umbrella, not this header.
     is_part: bool = False
     # The build includes these headers itself, ahead of the stub.
     is_preincluded: bool = False
@@ -108,6 +110,7 @@ class Unit:
 
     @cached_property
     def identity(self) -> str:
+        """Names this configuration of the source in the cache."""
         return stored_checksum(self.database, self.slot)
 
     @cached_property

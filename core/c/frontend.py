@@ -27,6 +27,8 @@ _SIMPLIFY_HINT = "Split or simplify it, or leave it out with --exclude."
 
 @dataclass(frozen=True)
 class ParsedUnit:
+    """libclang's tree of one unit, and the top-level declarations that may define a symbol."""
+
     tree: TranslationUnit
     candidates: list[Cursor]
 
@@ -63,7 +65,7 @@ def parse(unit: Unit) -> ParsedUnit:
     arguments = ["-Xclang", "-include", "-Xclang", PREDEFINED]
     for flag, value in unit.flags.preprocessor:
         if flag in ("-include", "-imacros"):
-            # Past the driver, which would pick up gcc's precompiled headers.
+            # -Xclang bypasses clang's driver, which would pick up gcc's precompiled headers.
             local = unit.directory / value
             arguments += ["-Xclang", "-include", "-Xclang", str(local) if local.exists() else value]
         elif flag not in ("-D", "-U"):
@@ -94,12 +96,12 @@ def parse(unit: Unit) -> ParsedUnit:
 
 
 def inclusions(places: libclang.Places) -> list[tuple[str, str, int]]:
-    """Those of real files."""
+    """The includes of real files, without our own file of predefined macros."""
     return [each for each in places.inclusions() if each[0] != PREDEFINED]
 
 
 def _judge_errors(unit: Unit, parsed: ParsedUnit) -> None:
-    # Assembly for another processor is what stubs are for.
+    # Assembly for another processor is no error here, as the stub replaces it.
     errors = [
         error
         for error in parsed.tree.diagnostics

@@ -75,7 +75,7 @@ def _top_level(unit: TranslationUnit, is_wanted: Callable[[Cursor], bool]) -> li
 
 
 class Places:
-    """Files and offsets in one parse. The bindings also count lines, in every header that they touch."""
+    """Finds files and offsets in one parse. The bindings are slower, as they also count lines."""
 
     def __init__(self, unit: TranslationUnit) -> None:
         self.unit = unit

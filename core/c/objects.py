@@ -1,4 +1,4 @@
-"""Compiles stubs and real sources with each source's own command, and packs them for the linker."""
+"""Compiles files into a cache of objects, lists their symbols, and merges or archives them."""
 
 import re
 import threading
@@ -14,12 +14,14 @@ from core.support import process
 from core.support.errors import UnderstudyError
 from core.support.workers import threads, usable_cores
 
-# As nm prints them.
-STRONG, WEAK = "ABCDGRST", "VW"
+# Kinds of symbol, as the letters that nm prints.
+STRONG, WEAK, UNDEFINED = "ABCDGRST", "VW", "Uvw"
 
 
 @dataclass(frozen=True)
 class CompileJob:
+    """One file to compile with a unit's command: the unit's own source, or a stub of it."""
+
     unit: Unit
     file: Path
     flags: tuple[str, ...] = ()
@@ -39,6 +41,7 @@ class ObjectStore:
     ar: str = "ar"
     nm: str = "nm"
     compilers: int = field(default_factory=usable_cores)
+    # Every file that the objects depend on, for the build tool.
     inputs: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     hashes: InputHashes = field(default_factory=InputHashes)
@@ -59,7 +62,7 @@ class ObjectStore:
         return merged
 
     def symbols(self, objects: list[Path], kinds: str) -> dict[Path, set[str]]:
-        """The names that each object defines, of the STRONG or WEAK kinds."""
+        """Each object's symbols of these kinds, such as `STRONG + WEAK`."""
         listing = run_tool([self.nm, "-AgP", *objects], "cannot list symbols").stdout if objects else ""
         found: dict[Path, set[str]] = {path: set() for path in objects}
         for file, name in re.findall(rf"^(.+): (\S+) [{kinds}] ", listing, re.M):

@@ -46,6 +46,8 @@ _GCC_ATOMICS = "".join(
 
 @dataclass(frozen=True)
 class Toolchain:
+    """What libclang must be told to read a file as one compiler, with one set of flags, does."""
+
     arguments: tuple[str, ...]
     predefined: str
     installed: bool = True

@@ -14,6 +14,8 @@ GENERATED = "_generated"
 
 @dataclass(frozen=True)
 class StubFiles:
+    """The paths of one stub: its code, its header, and its saved edits."""
+
     code: Path
 
     @property
@@ -31,6 +33,8 @@ class StubFiles:
 
 @dataclass(frozen=True)
 class Layout:
+    """A project's root, stubs and build folders, and the paths that follow from them."""
+
     root: Path
     stubs: Path
     build: Path | None = None
@@ -40,7 +44,7 @@ class Layout:
         return self.stubs / ".cache"
 
     def is_generated(self, path: Path) -> bool:
-        # In a build inside the source tree itself, nothing tells a generated file from the others.
+        # If the build folder holds the sources too, generated files cannot be told from the others.
         return bool(
             self.build and path.is_relative_to(self.build) and not self.root.is_relative_to(self.build)
         )

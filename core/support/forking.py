@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def forked(count: int, *, may_kill: bool = False) -> Iterator[ProcessPoolExecutor]:
-    """With `may_kill`, an interruption does not wait for the work in hand."""
+    """With `may_kill`, Ctrl-C kills the workers instead of waiting for their current tasks."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), start_worker)
     try:
         yield pool
@@ -24,6 +24,8 @@ def forked(count: int, *, may_kill: bool = False) -> Iterator[ProcessPoolExecuto
 
 
 def start_worker() -> None:
+    """Leaves Ctrl-C to the parent, and makes this process end when the parent does."""
+
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

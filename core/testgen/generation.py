@@ -29,6 +29,7 @@ from core.testgen.search.solver_process import SolverLimits
 class GeneratedTest:
     body: str
     covered: frozenset[CoveragePoint]
+    # For a test of the error suite: what goes wrong.
     cause: str
     # It adds only to the coverage of functions that this one calls.
     is_for_helpers: bool
@@ -36,7 +37,7 @@ class GeneratedTest:
 
 @dataclass
 class FunctionTests:
-    """For one function."""
+    """The tests of one function, or the reason why it has none."""
 
     name: str
     tests: list[GeneratedTest] = field(default_factory=list)
@@ -60,7 +61,7 @@ def prepare(source: SourceCursors, plan: LinkPlan[LinkedFile], linker: Linker, f
     return BuiltSource(source.unit.source, subject, build_programs(subject, linker, folder), source.literals)
 
 
-# Workers inherit it, as its types are too tangled to send.
+# Forked workers inherit this, because its types refer to each other too deeply to be pickled.
 _work: list[tuple[BuiltSource, Declaration]] = []
 
 
@@ -85,6 +86,7 @@ def generate(
 
 
 def _drop_redundant(generated: list[FunctionTests]) -> None:
+    """Removes each test for helpers whose coverage the source's other tests have already."""
     covered = {
         point
         for each in generated
@@ -126,6 +128,6 @@ def _find(index: int, limits: SolverLimits) -> FunctionTests:
 
 
 def _helper_points(built: BuiltSource) -> frozenset[CoveragePoint]:
-    """In the functions that may be easier to cover through their callers."""
+    """The lines and branches of helpers: static functions, and those that a test cannot call."""
     helpers = {f.symbol for f in built.subject.functions if f.is_static or built.subject.obstacle(f)}
     return frozenset(point for point in built.points if point.function in helpers)

@@ -14,7 +14,7 @@ from core.stubs.read.header_context import as_seen_by
 
 
 def header_units(headers: list[Path], users: list[list[Unit]], probe: Unit) -> Iterator[Unit]:
-    """Each takes the flags of the first of the `users` that includes it, or else the test's, from `probe`."""
+    """Each header gets the flags of the first of the `users` that includes it, or else those of `probe`."""
     included_by = cache(_included_by)
     for index, header in enumerate(headers):
         # Asking the compiler takes time, so sources that name the header go first.
@@ -54,7 +54,7 @@ def _included_by(unit: Unit) -> set[Path]:
 
 
 def _command(user: Unit, probe: Unit) -> tuple[str, ...]:
-    """The user's command, with the test's include folders after its own."""
+    """The command of the source that uses a header, with the test's include folders after its own."""
     # The stub is C, so from C++ it takes only the preprocessor's flags.
     base, own = (probe if user.is_cpp else user).flags, user.flags
     flags = [pair for pair in own.preprocessor if pair[1] not in own.forced_includes]

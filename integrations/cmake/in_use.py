@@ -16,6 +16,8 @@ from integrations.cmake.roles import link_inputs
 
 @dataclass
 class StubsInUse:
+    """The units whose stubs building the tests would sync."""
+
     # For each stubs folder. There is none if the build calls neither of our CMake functions.
     units: dict[Layout, list[Unit]] = field(default_factory=dict)
     # The sources whose stubs a test cannot do without. Generated tests take whichever others can be written.

@@ -17,7 +17,7 @@ from core.stubs.sync.outcome import Outcome, replace_c_library
 from core.support.grouping import grouped
 from integrations.cmake.system_namesakes import SystemNamesakes
 
-# These would change the assertions and the C library of the whole test.
+# A library's value of these is not applied, as it would change `assert` and the C library for the test.
 _TESTS_OWN = re.compile(r"NDEBUG|_\w+_SOURCE")
 _AS_C = '#ifdef __cplusplus\nextern "C" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif'
 
@@ -93,7 +93,7 @@ def _macros(outcome: Outcome, test: list[Unit], *, includes_more: bool) -> dict[
 
 
 def _once(name: str) -> str:
-    """Several stubs include it, and it may have no guard of its own."""
+    """An #include inside a guard, since several stubs include the file and it may have none."""
     guard = f"UTBOT_INCLUDED_{stored_checksum(name)[:12]}"
     return f"#ifndef {guard}\n#define {guard}\n#include {name}\n#endif"
 

@@ -19,7 +19,9 @@ def link_inputs(graph: LinkGraph, database: list[Unit] | None = None) -> LinkInp
     probe = next(unit for unit in units[test.name] if unit.source == graph.path("probe_source"))
     own_units, work = units[graph.settings["test"]], graph.path("build") / WORK_FOLDER
     scope = graph.scope
-    inputs = LinkInputs(scope, _without(work, probe), [_without(work, unit) for unit in own_units])
+    inputs = LinkInputs(
+        scope, _without_work_files(work, probe), [_without_work_files(work, unit) for unit in own_units]
+    )
     # An INTERFACE source belongs to the library that lists it, though each user of that library compiles it.
     listed_by = {source: linked[name] for name in linked for source in graph.targets[name].interface_sources}
     compiled = {unit.source for unit in own_units}
@@ -78,7 +80,7 @@ def _linked(graph: LinkGraph) -> dict[str, CMakeTarget]:
 
 
 def _units_by_target(graph: LinkGraph, database: list[Unit] | None) -> dict[str, list[Unit]]:
-    """Only the test's own targets: every test reads the database, which holds the whole project."""
+    """Keeps only this test's targets, for speed: every test reads the whole project's database."""
     names = {*graph.targets, graph.settings["test"]}
 
     def is_wanted(output: str) -> bool:
@@ -90,8 +92,8 @@ def _units_by_target(graph: LinkGraph, database: list[Unit] | None) -> dict[str,
     return defaultdict(list, grouped((unit for unit in database if is_wanted(unit.output)), target_of))
 
 
-def _without(work: Path, unit: Unit) -> Unit:
-    """The test's flags name headers that the build step has yet to write."""
+def _without_work_files(work: Path, unit: Unit) -> Unit:
+    """Drops the flags that name files under `work`, which the build step has yet to write."""
     flags = unit.flags
     kept = (
         (flag, value)

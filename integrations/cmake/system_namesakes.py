@@ -1,6 +1,7 @@
-"""A library's private header that is named like a system one, whose folder the test searches last.
+"""Keeps a library's private header reachable when it is named like a system one, such as time.h.
 
-The test's `<time.h>` is then the system's. Its `"time.h"`, and what a stub's header includes, are forwarded.
+The test searches that library's folder last, so its `<time.h>` is the system's. Forwarding headers lead
+its `"time.h"`, and the includes in a stub's header, to the library's.
 """
 
 from pathlib import Path
@@ -11,6 +12,8 @@ from core.stubs.sync.outcome import Outcome
 
 
 class SystemNamesakes:
+    """Writes the forwarding headers. `names` are the system headers that a library also has."""
+
     def __init__(self, names: list[str], test: list[Unit]) -> None:
         self.names = names
         self.last = [folder for unit in test for folder in _folders(unit, "-idirafter")]

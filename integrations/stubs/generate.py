@@ -105,7 +105,7 @@ def _write(
     generated: list[FunctionTests],
     options: GenerateOptions,
 ) -> None:
-    # Again, as exploring takes long enough for someone to edit the file.
+    # Checked again, since someone may have edited the file during the search.
     _refuse_to_lose(path, options)
     tests = {}
     if testfile.is_edited(path):

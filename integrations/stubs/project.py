@@ -18,6 +18,8 @@ _OUR_TARGET = re.compile(r"\.utbot\.dir/|CMakeFiles/utbot\.[^/]+\.dir/")
 
 @dataclass(frozen=True)
 class Project:
+    """The units that a command works on, and where their stubs go."""
+
     units: list[Unit]
     layout: Layout
     is_whole: bool = False

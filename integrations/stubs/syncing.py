@@ -69,7 +69,7 @@ def sync_project(project: Project, options: SyncOptions) -> bool:
 
 
 def _with_builds_headers(project: Project, in_use: dict[Layout, list[Unit]]) -> dict[Layout, list[Unit]]:
-    """A sync covers all that a check may ask for, and reads a header in HEADERS as the build does."""
+    """Adds the units that the build syncs, so that --check passes afterwards and HEADERS are read alike."""
     if project.is_whole:
         return in_use | {project.layout: [*project.units, *in_use.get(project.layout, [])]}
     headers = [unit for unit in in_use.get(project.layout, []) if unit.is_header]

@@ -34,7 +34,7 @@ def read_header(unit: Unit) -> ParsedSource:
     try:
         source = _Reader(unit).read()
     except UnderstudyError:
-        # Two headers may be unable to share a source, and each is still of use.
+        # It may conflict with a header named before it, and still be stubbed on its own.
         if alone is None:
             raise
         source = alone
@@ -67,7 +67,7 @@ class _Reader:
             raise UnderstudyError(f"{self.header}: the preprocessor skips it, as it has read a copy already")
         source.inputs = sorted(self.parents)
         chunks = with_lasting_conditions(chunks_of(self.unit.source), self._macros_set_later())
-        # The home of a declaration that the outline cannot place.
+        # A declaration that the outline cannot place goes in this chunk, under no condition.
         source.chunks = [*chunks, anywhere := Chunk(0, 0, "", ())]
         origin_of, taken = source.name_origins(), names.taken_names(source.inputs)
         for cursor in self._stubbed():
@@ -82,7 +82,7 @@ class _Reader:
         return source
 
     def _stays_real(self, cursor: Cursor, file: str) -> bool:
-        """The C library's internal helpers do, and its variables, as the test framework needs `stdout`."""
+        """True for the C library's internal helpers, and for its variables: the framework needs `stdout`."""
         is_variable = has_kind(cursor, CursorKind.VAR_DECL) and in_c_library(cursor.spelling)
         is_candidate = is_variable or _FORTIFY_HELPER.match(cursor.spelling)
         return bool(is_candidate and system_name(Path(file), self.unit))
@@ -119,7 +119,7 @@ class _Reader:
         return [Path(file) for file in reached[1:] if self.declared[file]]
 
     def _belongs(self, file: str, includer: str, place: int) -> bool:
-        """A system header is part only of another of its own library, so the C library stays real."""
+        """Whether an included file is a part. A system header is one only within its own library."""
         name = system_name(Path(file), self.unit)
         if not name:
             return True

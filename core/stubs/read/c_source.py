@@ -93,7 +93,7 @@ class _Reader:
         return bool(defined or re.search(r"\(\((alias|ifunc)\(", libclang.with_attributes(cursor)))
 
     def _note_switches(self, file: str, exported: list[Cursor]) -> bool:
-        """Whether the header's bodies hang on a macro that the source defines just for them."""
+        """Notes the macros, such as `STB_IMPLEMENTATION`, by which the source turns on a header's bodies."""
         if not file.endswith(".h"):
             return False
         chunks = chunks_of(Path(file))
@@ -112,6 +112,7 @@ class _Reader:
             file = self.parents.get(file, ("", None))[0]
 
     def _splice(self, file: str, conditions: tuple[str, ...], holders: set[str]) -> None:
+        """Adds the file's chunks, with those of each included file that holds definitions in its place."""
         chunks = self.local[file] = chunks_of(Path(file))
         included = {
             chunk_at(chunks, place): child for child, parent, place in self.inclusions if parent == file
@@ -133,7 +134,7 @@ class _Reader:
         self.source.inputs = sorted({*self.source.inputs, file})
 
     def _choose_includes(self) -> None:
-        """Those above the code, and later ones unless all they give is tables or bodies."""
+        """The stub keeps the includes above the first code, and later ones that bring no definitions."""
         with_code = {
             self._chunk_of(cursor)
             for cursor in self.cursors
@@ -146,15 +147,15 @@ class _Reader:
             for _, parent, place in self.inclusions
             if parent in self.local
         }
-        entered -= with_code - self._steering_includes()
+        entered -= with_code - self._includes_setting_conditions()
         above_code = True
         for chunk in self.source.chunks:
             above_code = above_code and bool(chunk.directive)
             if chunk.directive == "include" and not chunk.nested and (above_code or chunk in entered):
                 self.source.needed.add(chunk)
 
-    def _steering_includes(self) -> set[Chunk | None]:
-        """Those that set a macro on which one of the source's functions depends."""
+    def _includes_setting_conditions(self) -> set[Chunk | None]:
+        """The includes that set a macro which an #if around one of the source's functions tests."""
         tested = identifiers(
             " ".join(line for c in self.source.chunks if c.is_function for line in c.conditions)
         )
@@ -182,7 +183,7 @@ class _Reader:
         return self._file(cursor) not in self.local and self._chunk_of(cursor) in self.source.needed
 
     def _need_types(self, symbol: Cursor) -> None:
-        # A queue, as types lead on to others for longer than Python recurses.
+        # A queue, because a chain of types can be longer than Python's recursion limit.
         queue = list(self._types_in(symbol))
         for declaration in queue:
             mark = self._file(declaration), declaration.hash

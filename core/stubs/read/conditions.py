@@ -1,4 +1,4 @@
-"""A stub repeats the #if lines of its source. These keep one from hiding a symbol that the source has."""
+"""Chooses which of a header's #if lines its stub can repeat without hiding a symbol."""
 
 from collections.abc import Mapping
 

@@ -34,7 +34,7 @@ def initialisers(constructor: Cursor, record: Cursor, available: Available) -> l
 
 
 def arguments(of: Type, real: Cursor, available: Available = (), *, is_base: bool = False) -> str:
-    """For the simplest constructor, or else for the one that the `real` definition calls."""
+    """Arguments for the type's simplest constructor, or else for the one that `real` calls."""
     if not has_kind(of.get_canonical(), TypeKind.RECORD):
         return ""
     declared = constructors(of)
@@ -81,7 +81,7 @@ def _called_constructor(of: Type, real: Cursor) -> Cursor | None:
 
 
 def _holds_reference(of: Type) -> bool:
-    """An aggregate that does has no default constructor."""
+    """An aggregate with a reference member has no default constructor."""
     fields = of.get_canonical().get_fields()
     return any(has_kind(f.type.get_canonical(), *REFERENCES) and not libclang.has_value(f) for f in fields)
 
@@ -96,6 +96,7 @@ def _required(constructor: Cursor) -> list[Type]:
 
 
 def _passed_on(wanted: Type, available: Available) -> str:
+    """The name of the stub's own parameter of this type, if it has one."""
     wanted = wanted.get_canonical()
     if has_kind(wanted, TypeKind.RECORD, TypeKind.RVALUEREFERENCE):
         return ""

@@ -88,6 +88,7 @@ def describe_function(cursor: Cursor, name: str) -> CppFunction:
 
 
 def _holder(result: Type, value: str) -> str:
+    """The type that holds a result. One that cannot simply be assigned gets a wrapper."""
     if not value or (is_plain(result) and not has_const_member(result)):
         return value
     return (
@@ -96,7 +97,7 @@ def _holder(result: Type, value: str) -> str:
 
 
 def _may_return_itself(cursor: Cursor) -> bool:
-    """As assignments and chained setters do."""
+    """Whether `*this` fits its result, as it does for assignments and chained setters."""
     record, result = owner(cursor), cursor.result_type.get_canonical()
     if record is None or cursor.is_static_method() or not has_kind(result, TypeKind.LVALUEREFERENCE):
         return False

@@ -28,7 +28,7 @@ def identifier(cursor: Cursor, *, is_overloaded: bool) -> str:
 
 
 def qualifiers(function: Cursor) -> str:
-    """Those of a member function, each after a space."""
+    """A member function's `const`, `volatile` and `&`, each after a space."""
     tail = function.type.spelling.partition(" noexcept")[0].rpartition(")")[2]
     reference = {RefQualifierKind.LVALUE: " &", RefQualifierKind.RVALUE: " &&"}
     return str(

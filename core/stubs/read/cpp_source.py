@@ -35,7 +35,7 @@ _INSTANTIATION = re.compile(r"(?m)^[ \t]*template\s+(?![\s<])[^;{]*")
 
 @dataclass(eq=False)
 class _Declaration:
-    """One at namespace scope, in the project's own files."""
+    """A declaration at namespace scope, in the project's own files."""
 
     cursor: Cursor
     file: str
@@ -298,7 +298,7 @@ class _Reader:
             self.source.copies[chunk] = _wrapped(re.sub(r"\n\s*\n", "\n", text), each.openers)
 
     def _prototype(self, cursor: Cursor) -> str:
-        """Out of the reach of a macro with the same name."""
+        """The prototype, shielded from any macro that has the function's name."""
         name, text = cursor.spelling, prototype(cursor)
         if not names.macros_among({name}, self.source.inputs):
             return text

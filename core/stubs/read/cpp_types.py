@@ -32,7 +32,7 @@ def scope(cursor: Cursor) -> str:
 
 
 def spell(of: Type) -> str:
-    """A name may follow the result directly."""
+    """Spells a type so that a name can simply follow it, even for an array or a function pointer."""
     text = _written(of)
     return f"utbot_support::Type<{text}>" if re.search(r"[(\[]", text) else text
 
@@ -86,7 +86,7 @@ def is_public(of: Type) -> bool:
 
 
 def is_plain(of: Type) -> bool:
-    """Whether its bytes are all there is to it, so that keeping a copy runs no code and needs no heap."""
+    """Whether copying its bytes copies it, so that recording it runs no code and needs no heap."""
     of = of.get_canonical()
     if not has_kind(of, TypeKind.RECORD):
         return not has_kind(of, *REFERENCES, TypeKind.FUNCTIONPROTO) and of.get_size() > 0

@@ -1,4 +1,4 @@
-"""Names that a stub must steer around: the project's macros and identifiers, and the C library's symbols."""
+"""Finds the project's macros and identifiers that could collide with a stub's names."""
 
 import os
 import re
@@ -40,6 +40,7 @@ def _modified(file: str) -> int:
 
 @cache
 def _scan(file: str, _version: int) -> _Scan:
+    """`_version` only makes the cache miss when the file has changed."""
     data = Path(file).read_bytes()
     words = identifiers(decode(data)) if _SUFFIX.search(data) and not file.endswith("_stub.h") else set()
     return _Scan(

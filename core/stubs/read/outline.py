@@ -70,6 +70,8 @@ def identifiers(text: str) -> set[str]:
 
 @dataclass(eq=False)
 class Chunk:
+    """One directive, or one top-level declaration, with its offsets in the file."""
+
     start: int
     end: int
     text: str
@@ -138,6 +140,8 @@ def same_signature(found: Chunk, wanted: Chunk) -> bool:
 
 @dataclass
 class Outline:
+    """A file as a list of chunks."""
+
     chunks: list[Chunk] = field(default_factory=list)
     # The first thing that no C file should hold, with its line.
     fault: str = ""

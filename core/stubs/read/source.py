@@ -14,12 +14,16 @@ INCLUDED_NAME = re.compile(r'#\s*include\s*"([^"]+)"')
 
 @dataclass
 class ParsedSource:
+    """One configuration's reading of a source or header: all that its stub is made from."""
+
     unit: Unit
     # In reading order. An included file that defines functions stands in place of its #include.
     chunks: list[Chunk] = field(default_factory=list)
+    # The folder of the file that each chunk came from.
     folders: dict[Chunk, Path] = field(default_factory=dict)
-    # A name for each declaration's text and conditions, which is the same in every configuration.
+    # Each declaration by its origin: a checksum of its text and conditions, the same in every configuration.
     origins: dict[str, Chunk] = field(default_factory=dict)
+    # Each with its origin.
     symbols: list[tuple[AnySymbol, str]] = field(default_factory=list)
     # The origins that this configuration compiles.
     active: set[str] = field(default_factory=set)
@@ -27,6 +31,7 @@ class ParsedSource:
     needed: set[Chunk] = field(default_factory=set)
     # Macros that switch on the bodies in a single-header library.
     switches: set[str] = field(default_factory=set)
+    # Every file that was read.
     inputs: list[str] = field(default_factory=list)
     # For C++: the header's text for each include and declaration that the symbols need.
     copies: dict[Chunk, str] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""What a source defines, in the form that stubs and generated tests are rendered from."""
+"""The functions and variables of a source, as the plain values that stubs are rendered from."""
 
 import re
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ def declare(type_name: str, declarator: str) -> str:
 
 @dataclass(frozen=True)
 class Parameter:
+    """A function's parameter, and how its stub records it and passes it to a handler."""
+
     name: str
     type: str
     # Its name and type in the history of calls. With no type, it is not recorded.
@@ -44,6 +46,8 @@ class Parameter:
 
 @dataclass(frozen=True, kw_only=True)
 class Symbol:
+    """What C functions and variables have in common."""
+
     name: str
     weak: bool
     # Whether a header that the stub includes already declares it.

@@ -82,7 +82,7 @@ def _recording(function: Function) -> list[str]:
     members = [recording.handler_member(value or "void", parameters, variadic=function.variadic)]
     members += [declare(value, "results[UTBOT_CAPACITY]")] if value else []
     handler = recording.handler_call(value, parameters, variadic=function.variadic, returns=function.returns)
-    # Pasted, so that a macro named like the function leaves it alone.
+    # With a prefix, so that a macro named like the function does not expand.
     own = f"of_{name}"
     return [
         f"#ifndef {function.state}",

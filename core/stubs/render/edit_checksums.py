@@ -1,4 +1,4 @@
-"""Tells the headers that sync wrote from a person's files, and a person's edit from a formatter's work."""
+"""The checksums in generated headers, which show a person's edit but not a formatter's work."""
 
 import re
 from collections import Counter
@@ -30,14 +30,14 @@ def canonical(text: str) -> str:
     return f" {' '.join(_TOKEN.findall(_unformatted(text)))} "
 
 
-def _contents(text: str) -> Counter[str]:
+def _words(text: str) -> Counter[str]:
     """The words and signs of a text. They have no order, as formatters also sort includes."""
     text = _CHECKSUM.sub("", _unformatted(text))
     return Counter(re.findall(r"\w+", text) + re.findall(r'[^\w\s"]', without_comments(text)))
 
 
 def checksum_of(text: str) -> str:
-    return CHECKSUM_MARK + stored_checksum(*sorted(_contents(text).elements()))[:8]
+    return CHECKSUM_MARK + stored_checksum(*sorted(_words(text).elements()))[:8]
 
 
 def with_checksum(text: str) -> str:
@@ -45,7 +45,7 @@ def with_checksum(text: str) -> str:
 
 
 def is_edited(old: str, new: str) -> bool:
-    """Whether replacing `old` would lose an edit. With no checksum, all that `new` lacks may be one."""
+    """Whether replacing `old` would lose an edit. With no checksum, any word that `new` lacks counts."""
     if found := _CHECKSUM.search(old):
         return found[0] != checksum_of(old)
-    return bool(new and _contents(old) - _contents(new))
+    return bool(new and _words(old) - _words(new))

@@ -1,4 +1,4 @@
-"""One symbol of a stub, as the stub's header records it."""
+"""What a stub's header remembers about each symbol from one sync to the next."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -18,11 +18,14 @@ class StubEntry:
     name: str
     # 1, unless the name has several definitions.
     number: int
+    # The declaration that it comes from, as a key of `ParsedSource.origins`.
     origin: str
+    # A fingerprint, not the text.
     signature: str
     # Fingerprints of the definitions as generated, to tell an edited one.
     pristine: tuple[str, ...]
     declarations: tuple[str, ...]
+    # Its definitions stand under `#ifdef UTBOT_HAS_...`, as some configuration lacks it.
     guarded: bool = False
     variant: Variant = ""
 
@@ -38,6 +41,7 @@ class StubEntry:
 
     @property
     def claim(self) -> str:
+        """How the cache notes that a configuration needs this symbol with this signature."""
         return f"{self.name} {self.signature}"
 
     @property
@@ -46,4 +50,5 @@ class StubEntry:
 
     @property
     def selector(self) -> str:
+        """The macro that turns off a default variant, or turns on another."""
         return f"UTBOT_{'WITHOUT' if self.variant == 'default' else 'WITH'}_{self.key}"

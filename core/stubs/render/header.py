@@ -107,7 +107,7 @@ def render_header(source: ParsedSource, entries: list[StubEntry], previous: str,
 
 
 def _includes(source: ParsedSource, previous: str, stub: StubFiles, layout: Layout) -> list[str]:
-    """What a header's stub includes. Tests may reach one header in several ways, and the first stays."""
+    """What a header's stub includes. If tests reach the header in several ways, the first sync's stays."""
     unit, block = source.unit, _INCLUDES.search(previous)
     if block and (unit.is_part or unit.is_preincluded):
         paths = [stub.header.parent / name for name in INCLUDED_NAME.findall(block[1]) if "/" in name]
@@ -146,7 +146,7 @@ def _copied_text(
         elif not chunk.directive and not chunk.is_function:
             texts[chunk] = _relocate(_type_definition(chunk), source.folders[chunk], stub, layout)
     needed = {text for chunk, text in texts.items() if chunk in source.needed}
-    # What is there already stays: another configuration, or an edited body, may need it.
+    # Whatever the old header copied stays: another configuration, or an edited body, may need it.
     present = edit_checksums.canonical(without_records(previous))
     copied = {
         chunk: text
@@ -159,23 +159,25 @@ def _copied_text(
 def _macros(
     source: ParsedSource, copied: dict[Chunk, str], records: dict[Chunk, list[str]]
 ) -> dict[Chunk, str]:
-    """Macros that may steer an include, and those that the copied text names. The rest stay private."""
+    """The source's macros that the header repeats: those before an include, and those that it uses."""
     kept = {}
     used: set[str] = set()
     has_types = any(not chunk.directive for chunk in copied)
     macros = [chunk for chunk in source.chunks if chunk.directive in ("define", "undef")]
     while True:
-        known, steers = len(used), False
+        known, precedes_include = len(used), False
         for chunk in reversed(source.chunks):
-            steers = steers or bool(chunk in copied and re.search(r"#\s*include", copied[chunk]))
+            precedes_include = precedes_include or bool(
+                chunk in copied and re.search(r"#\s*include", copied[chunk])
+            )
             is_macro = chunk.directive in ("define", "undef") and chunk.name not in source.switches
             saved = _SAVED_MACRO.match(chunk.text)
-            if is_macro and (chunk.name in used or (steers and not chunk.nested)):
+            if is_macro and (chunk.name in used or (precedes_include and not chunk.nested)):
                 kept[chunk] = chunk.code
                 if chunk.name == "_GNU_SOURCE" and chunk.directive == "define":
                     kept[chunk] = f"#ifndef _GNU_SOURCE\n{chunk.code}\n#endif"  # g++ predefines it.
             elif (has_types and re.match(r"#\s*pragma\s+pack\b", chunk.text)) or (
-                saved and (saved[1] in used or steers)
+                saved and (saved[1] in used or precedes_include)
             ):
                 kept[chunk] = chunk.code
             elif chunk not in copied and chunk not in records:

@@ -1,4 +1,4 @@
-"""The `/* stub ... */` record of each symbol in a stub's header. Reading does not depend on the layout."""
+"""Writes and reads the `/* stub ... */` record of each symbol in a header, even after reformatting."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -37,7 +37,7 @@ def is_stub_header(text: str) -> bool:
 
 
 def recorded_source(text: str) -> str:
-    """Nothing, if a person added to the comment that names it."""
+    """The source that the header's first comment names. Empty if a person added to that comment."""
     head = _HEAD.search(text)
     found = head and _PLAIN_HEAD.fullmatch(edit_checksums.unwrapped(head[0]))
     return found[1] if found and found[1].endswith((".c", ".h", ".h>", *CPP_SUFFIXES)) else ""
@@ -78,12 +78,12 @@ def without_records(text: str) -> str:
 def is_edited(old: str, new: str, fresh: Iterable[StubEntry] = ()) -> bool:
     """Whether a person may have changed the header `old`, which `new` is about to replace.
 
-    A record with no checksum is clear only if it equals one of the `fresh` entries, made from the source.
+    A record with no checksum counts as unedited only if it equals one of the `fresh` entries.
     """
     if old and not new and edit_checksums.CHECKSUM_MARK not in old:
-        return True  # with no checksum and nothing to compare it with, it may have been
+        return True  # It is being deleted, and has no checksum to show that nobody edited it.
     if old and not recorded_source(old):
-        return True  # no checksum covers the first comment
+        return True  # A person changed the first comment, which no checksum covers.
     generated = {entry.key: entry for entry in fresh}
     for entry, (start, end) in _records(old):
         if edit_checksums.CHECKSUM_MARK in old[start:end]:

@@ -22,7 +22,9 @@ class SyncRecord:
     inputs: list[str]
     inputs_digest: str
     stub_digest: str
+    # The name and signature of each symbol that this configuration needs.
     claims: list[str]
+    # The rest are as in `ParsedSource` and `SymbolTable`.
     active: list[str]
     selectors: list[str]
     unstubbed: list[str]
@@ -62,7 +64,7 @@ def load_records(layout: Layout, stub: StubFiles) -> dict[str, SyncRecord]:
         stored = json.loads(_path(layout, stub).read_bytes())
         return {identity: SyncRecord(**fields) for identity, fields in stored.items()}
     except (OSError, ValueError, TypeError, AttributeError):
-        # Only time is lost without it.
+        # Without records, the source is simply read again.
         return {}
 
 

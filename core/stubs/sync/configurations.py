@@ -11,6 +11,9 @@ from core.stubs.render.entries import StubEntry, Variant
 
 @dataclass
 class SymbolTable:
+    """The symbols that one stub will hold after a sync."""
+
+    # This configuration's entries, each with its definitions as they would be generated.
     current: list[tuple[StubEntry, dict[str, str]]] = field(default_factory=list)
     # Entries of other configurations. Their text is left alone.
     inactive: list[StubEntry] = field(default_factory=list)
@@ -54,6 +57,7 @@ def choose_symbols(
         fresh.append((entry, rendered.definitions))
 
     table, produced = SymbolTable(), {(entry.claim, entry.origin) for entry, _ in fresh}
+    # Contested origins give another symbol in another configuration.
     same, contested = {}, set()
     changed: dict[str, list[StubEntry]] = {}
     for old in _with_moved_origins(before, source):

@@ -17,7 +17,7 @@ from core.support.errors import UnderstudyError
 from core.support.files import locked
 from core.support.workers import usable_cores
 
-# Takes the number of stale stubs; gives a context whose value takes how many are done.
+# Called with the number of stale stubs. The context's value is then called with how many are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 

@@ -29,7 +29,7 @@ def hidden_by_conditions(source: ParsedSource, table: SymbolTable, header: Path)
 
 
 def _may_be_hidden(source: ParsedSource, homes: set[Chunk]) -> bool:
-    """Asking takes time. A condition holds if it tests only flags and headers, which the stub has too."""
+    """Whether to ask the compiler. A condition on flags and headers alone also holds in the stub."""
     tested = identifiers(" ".join({line for home in homes for line in home.conditions}))
     own_macros = {chunk.name for chunk in source.chunks if chunk.directive in ("define", "undef")}
     is_unsure = source.unit.is_header or "__cplusplus" in tested or not tested.isdisjoint(own_macros)

@@ -1,4 +1,4 @@
-"""What a sync did to one stub."""
+"""The result of a sync."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,12 +15,15 @@ Status = Literal["created", "updated", "removed", "unchanged", "failed"]
 
 @dataclass
 class Outcome:
+    """What a sync did to one stub, or with `check`, what it would do."""
+
     source: Path
     stub: StubFiles
     status: Status
     units: list[Unit] = field(default_factory=list)
     # By the identity of each unit.
     records: dict[str, SyncRecord] = field(default_factory=dict)
+    # The names of the edits that went into the .saved file, and of those that came back.
     saved: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
     # Each edited header that was rewritten, and the copy that keeps the edit.
@@ -28,7 +31,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     error: str = ""
     hint: str = ""
-    # The parser did, so no other process should read this source either.
+    # The parser crashed on the source, so no other process should read it either.
     crashed: bool = False
 
     @property

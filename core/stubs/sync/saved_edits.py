@@ -16,10 +16,10 @@ _SAVED_START = re.compile(
 
 @dataclass
 class SavedEdits:
-    """The file of displaced edits. A block goes back when its signature returns."""
+    """A stub's .saved file. An edit moves back into the stub when its function's signature returns."""
 
     text: str
-    # The text with nothing taken out, which is what must be on disk while the stub is replaced.
+    # Also holds the edits that were taken back. It is on disk until the stub holds them, in case of a crash.
     everything: str = ""
     saved: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)

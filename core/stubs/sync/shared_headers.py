@@ -1,4 +1,4 @@
-"""The headers that every stub in a folder shares."""
+"""Copies the runtime's headers, which every stub includes, to the top of the stubs folder."""
 
 import re
 

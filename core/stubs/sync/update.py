@@ -35,7 +35,7 @@ def _read(unit: Unit) -> ParsedSource:
 def update_stub(
     units: list[Unit], stub: StubFiles, layout: Layout, hashes: InputHashes, check: bool
 ) -> Outcome:
-    # Taken before the parse, so that a change during it shows next time.
+    # Hashed before the parse, so that the next sync notices a change made during it.
     hashes.of([str(units[0].source)])
     old_code, old_header = _read_own(stub)
     sources = [_read(unit) for unit in units]
@@ -86,27 +86,32 @@ def update_stub(
         _write(outcome, (old_code, old_header), (code, header), saved_edits, fresh)
     written = InputHashes().of([str(stub.code), str(stub.header)])
     for source in sources:
-        unit, table = source.unit, tables[source.unit.identity]
+        table = tables[source.unit.identity]
         source.unstubbed += [] if check else hidden_by_conditions(source, table, stub.header)
-        inputs = source.inputs + watched_folders(unit, source.inputs)
-        records[unit.identity] = SyncRecord(
-            database=unit.database,
-            compiler=unit.flags.compiler,
-            command=hashes.of_command(unit, unit.flags.compiler),
-            inputs=inputs,
-            inputs_digest=hashes.of(inputs),
-            stub_digest=written,
-            claims=[entry.claim for entry, _ in table.current],
-            active=sorted(source.active),
-            selectors=table.selectors,
-            unstubbed=source.unstubbed,
-            headers=list(map(str, source.headers)),
-            parts=list(map(str, source.parts)),
-        )
+        records[source.unit.identity] = _record(source, table, written, hashes)
     if not check:
         store_records(layout, stub, records)
     outcome.records = {identity: records[identity] for identity in identities}
     return outcome
+
+
+def _record(source: ParsedSource, table: SymbolTable, written: str, hashes: InputHashes) -> SyncRecord:
+    unit = source.unit
+    inputs = source.inputs + watched_folders(unit, source.inputs)
+    return SyncRecord(
+        database=unit.database,
+        compiler=unit.flags.compiler,
+        command=hashes.of_command(unit, unit.flags.compiler),
+        inputs=inputs,
+        inputs_digest=hashes.of(inputs),
+        stub_digest=written,
+        claims=[entry.claim for entry, _ in table.current],
+        active=sorted(source.active),
+        selectors=table.selectors,
+        unstubbed=source.unstubbed,
+        headers=list(map(str, source.headers)),
+        parts=list(map(str, source.parts)),
+    )
 
 
 def retire_stub(source: Path, stub: StubFiles, check: bool) -> Outcome:
@@ -148,7 +153,7 @@ def _write(
         raise UnderstudyError(f"{stub.code} changed during the sync", "It was left as it is. Sync again.")
     if saved_edits.saved and SavedEdits(files.read(stub.saved)).is_foreign:
         raise foreign_file(stub.saved)
-    # In this order, every edit is in some file at whichever point we are killed.
+    # In this order, every edit is in some file even if the process is killed between two writes.
     if header != old_header and header_records.is_edited(old_header, header, fresh):
         outcome.copies[stub.header] = files.save_copy(stub.header)
     if saved_edits.saved:

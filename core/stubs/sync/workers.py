@@ -14,12 +14,12 @@ from core.stubs.sync.update import update_stub
 from core.support.errors import UnderstudyError
 from core.support.forking import forked
 
-# A worker's own, for the one sync that it lives through.
+# Empty in the parent. Each worker fills its own copy, and lives for only one sync.
 _worker_hashes = InputHashes()
 
 
 def update_all(groups: list[list[Unit]], layout: Layout, check: bool, jobs: int) -> Iterator[Outcome]:
-    """Even one job is a process of its own, as a source can crash the parser. Zero jobs take that risk."""
+    """Each group holds the units of one source. With `jobs=0`, which tests use, nothing is forked."""
     if not jobs:
         yield from (_attempt(units, layout, check, InputHashes()) for units in groups)
         return

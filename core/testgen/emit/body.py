@@ -19,12 +19,12 @@ def render_body(tested: FunctionUnderTest, verified: VerifiedCase) -> str:
     ]
     inputs = [block for block in names.blocks if block not in stubs]
     # A stub's pointer may share its target with an input.
-    is_tangled = any(
+    shares_with_input = any(
         isinstance(v, Block) and (v in stubs) != (b in stubs) for b in names.blocks for v in b.values.values()
     )
     sections = {
-        "Initialize symbolic stubs": _set_up([] if is_tangled else stubs, names),
-        "Construct input": _set_up(names.blocks if is_tangled else inputs, names),
+        "Initialize symbolic stubs": _set_up([] if shares_with_input else stubs, names),
+        "Construct input": _set_up(names.blocks if shares_with_input else inputs, names),
         **_outcome(tested, verified, names),
     }
     paragraphs = ([f"// {title}", *lines] for title, lines in sections.items() if lines)

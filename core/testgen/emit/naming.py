@@ -7,6 +7,8 @@ from core.testgen.model.subject import FunctionUnderTest
 
 
 class VariableNames:
+    """The variable that a test declares for each block of one case."""
+
     def __init__(self, tested: FunctionUnderTest, case: Case) -> None:
         self.tested, self.blocks = tested, blocks_of(tested, case)
         self.of: dict[tuple[int, ...], str] = {}

@@ -15,6 +15,8 @@ HEAD = re.compile(
 
 @dataclass(frozen=True)
 class TestFileOrigin:
+    """The source that a test file was generated from, and whether with stubs."""
+
     label: str
     use_stubs: bool
 

@@ -1,4 +1,4 @@
-"""A generated test file, which knows whether a person has edited it."""
+"""Writes a generated test file, with a checksum that shows whether a person has edited it since."""
 
 import json
 import re
@@ -26,7 +26,7 @@ def is_edited(path: Path) -> bool:
 
 
 def existing_tests(path: Path) -> dict[str, list[str]]:
-    """By function."""
+    """The text of each test in the file, by the function that it tests."""
     tests: dict[str, list[str]] = {}
     for test in _TEST.finditer(read_test(path)):
         tests.setdefault(test[1], []).append(test[0])

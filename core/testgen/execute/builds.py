@@ -1,4 +1,4 @@
-"""The programs that explore and replay a source's functions. They differ in what a test must not rely on."""
+"""Builds a source in five ways: one for the solver, and four that differ where C leaves things open."""
 
 import platform
 import re
@@ -30,6 +30,8 @@ _OLDEST_GCC = 12
 
 @dataclass(frozen=True)
 class Build:
+    """One way to compile and run the code under test. Calling it gives a job this build's flags."""
+
     name: str
     flags: tuple[str, ...]
     # Seeds the contents of memory that nothing has written yet.
@@ -48,7 +50,7 @@ class Build:
 
 SYMBOLIC = Build("symbolic", ("-O0", "-fno-stack-protector", "-fno-jump-tables", "-D__NO_CTYPE"))
 TRACED = Build("traced", (*_TRACED, _ZERO), milliseconds=200)
-# Memcheck runs it too, and would take a variable for set if an earlier one had used its place.
+# Memcheck runs this one too. If stack slots were reused, it would miss an uninitialised variable.
 REFILLED = Build("refilled", (*_TRACED, *_OTHER_DAY, "-fstack-reuse=none"), fill=0xA5)
 OPTIMISED = Build("optimised", ("-O2", _PATTERN), fill=0x01)
 SANITIZED = Build("sanitized", ("-O0", *_SANITIZERS, _PATTERN), fill=0x7E)
@@ -56,6 +58,8 @@ SANITIZED = Build("sanitized", ("-O0", *_SANITIZERS, _PATTERN), fill=0x7E)
 
 @dataclass(frozen=True)
 class Program:
+    """The executable of one build, with the offset of each symbol in it."""
+
     build: Build
     path: Path
     offsets: dict[str, int]

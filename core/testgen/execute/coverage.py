@@ -11,6 +11,8 @@ from core.testgen.model.results import CoveragePoint
 
 @dataclass(frozen=True)
 class CoverageCount:
+    """How many lines, or branches, were covered."""
+
     covered: int
     total: int
 

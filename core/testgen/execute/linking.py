@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.c import files
 from core.c.link_plan import LinkPlan, Precedence
-from core.c.objects import STRONG, WEAK, CompileJob, ObjectStore, run_tool
+from core.c.objects import STRONG, UNDEFINED, WEAK, CompileJob, ObjectStore, run_tool
 from core.stubs.render.variables import LONGEST_SEQUENCE
 from core.testgen.model import outside
 from core.testgen.model.linkage import Linkage, LinkedFile, link_name
@@ -22,8 +22,8 @@ _SECTION = r"\.(?:text|bss|rodata|data(?:\.rel)?(?:\.ro)?(?:\.local)?)\."
 JobAdjuster = Callable[[CompileJob], CompileJob]
 
 
-def _guarded(job: CompileJob) -> CompileJob:
-    """The guard acts only on what comes after it, so it is the first thing that the compiler reads."""
+def _without_system_calls(job: CompileJob) -> CompileJob:
+    """Includes no_system_calls.h first, since it affects only the code that follows it."""
     compiler, *flags = job.unit.flags.command
     command = compiler, "-include", str(RUNTIME / "no_system_calls.h"), *flags
     return replace(job, unit=replace(job.unit, command=command))
@@ -31,6 +31,8 @@ def _guarded(job: CompileJob) -> CompileJob:
 
 @dataclass
 class Linker:
+    """Compiles what the link plan chooses, and merges it into one object."""
+
     store: ObjectStore
     root: Path
     objcopy: str = "objcopy"
@@ -58,7 +60,7 @@ class Linker:
         while added:
             linkage.providers += added
             objects = self._compile(added, adjust)
-            for names, kinds in (strong, STRONG), (weak, WEAK), (wanted, "Uvw"):
+            for names, kinds in (strong, STRONG), (weak, WEAK), (wanted, UNDEFINED):
                 names.update(*self.store.symbols(objects, kinds).values())
             self._read_references(objects, linkage.references)
             added = plan.providers_for((wanted | weak) - strong, set(linkage.providers))
@@ -73,7 +75,7 @@ class Linker:
         script = RUNTIME / "state.ld"
         run_tool(["ld", "-r", "-z", "muldefs", "-T", script, "-o", merged, *objects], "cannot merge objects")
         # Asked again, because another optimisation level can call other functions.
-        used = self.store.symbols([merged], "Uvw")[merged]
+        used = self.store.symbols([merged], UNDEFINED)[merged]
         names = linkage.defined | {name for name in used if not outside.is_harmless(name)}
         own = sorted(name for name in names if link_name(name) != name and not name.startswith("__odr_asan"))
         files.write(
@@ -91,7 +93,7 @@ class Linker:
             f"-fmacro-prefix-map={self.root}/=",
         )
         common += (f"-DUTBOT_GENERATED_TEST={LONGEST_SEQUENCE}",)
-        jobs = [_guarded(adjust(provider.job)) for provider in providers]
+        jobs = [_without_system_calls(adjust(provider.job)) for provider in providers]
         return self.store.compile([replace(job, flags=(*job.flags, *common)) for job in jobs])
 
     def _read_references(self, objects: list[Path], references: Mapping[str, set[str]]) -> None:

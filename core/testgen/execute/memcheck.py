@@ -1,4 +1,4 @@
-"""Asks valgrind's memcheck what a case does with uninitialised memory. Comparing runs only samples that."""
+"""Asks valgrind's memcheck whether a case uses uninitialised memory, which comparing runs can miss."""
 
 import shutil
 from dataclasses import replace

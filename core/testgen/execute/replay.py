@@ -44,7 +44,10 @@ class MemoryView:
 
 @dataclass
 class Execution:
-    # return, exit, signal, sanitizer, refused or heavy; under memcheck, also unset.
+    """What one case did in one program."""
+
+    # "return", "exit", "signal", "sanitizer", "refused" (a system call) or "heavy" (out of time or memory).
+    # Under memcheck, also "unset".
     ending: str = "heavy"
     status: int = 0
     edges: frozenset[str] = frozenset()

@@ -25,7 +25,7 @@ HEAVY = "every input took too much time or memory"
 
 @dataclass
 class BuiltSource:
-    """The programs of one source."""
+    """A source under test, with its program for each build."""
 
     source: Path
     subject: SourceUnderTest

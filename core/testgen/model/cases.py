@@ -1,4 +1,4 @@
-"""One set of inputs, and the blocks of memory that it stands for."""
+"""A case, which is one set of inputs for a function, and the blocks of memory that it stands for."""
 
 import re
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ _MOST_BLOCKS = 64
 
 @dataclass(eq=False)
 class Block:
+    """A piece of memory that a test sets up: a root variable, or what a pointer leads to."""
+
     key: Key
     shape: Shape
     # A root, or the block and the slot that point here.

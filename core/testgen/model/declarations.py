@@ -20,6 +20,8 @@ _DEEPEST_TYPE, _FRAMES_PER_LEVEL, _MOST_STARS = 2000, 10, 256
 
 @dataclass(frozen=True)
 class Declaration:
+    """A C function or variable, as a test sees it."""
+
     # What a test calls it, and what the linker does.
     name: str
     symbol: str

@@ -15,6 +15,8 @@ from core.support.forking import forked
 
 @dataclass
 class SourceCursors:
+    """libclang's declarations of one source."""
+
     unit: Unit
     # What the file itself defines, in order.
     functions: list[Cursor]
@@ -50,7 +52,7 @@ def read_source(unit: Unit) -> SourceCursors:
 
 
 def function_names(unit: Unit) -> set[str]:
-    """Safe on a source that crashes the parser."""
+    """Reads in a child process, so that a source that crashes the parser gives an error."""
     try:
         with forked(1) as pool:
             return pool.submit(_function_names, unit).result()

@@ -7,6 +7,8 @@ from core.testgen.model.cases import Case
 
 
 class CoveragePoint(NamedTuple):
+    """A line, or one branch on it, as gcov counts them."""
+
     function: str
     line: int
     # None for the line itself.
@@ -14,6 +16,8 @@ class CoveragePoint(NamedTuple):
 
 
 class Check(NamedTuple):
+    """One assertion of a test: `macro(expected, actual)`."""
+
     macro: str
     expected: str
     actual: str
@@ -23,11 +27,13 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True)
 class VerifiedCase:
+    """A case and what every build agreed that it does: a regression test, an error, or neither."""
+
     case: Case
     covered: frozenset[CoveragePoint] = frozenset()
     checks: tuple[Check, ...] = ()
     exit_status: int | None = None
-    # Makes it a test of the error suite.
+    # What goes wrong, if the case is an error.
     cause: str = ""
-    # Makes it no test at all.
+    # Why the case cannot be a test, if it cannot.
     rejection: str = ""

@@ -55,6 +55,8 @@ class Field:
 
 @dataclass(eq=False)
 class Record:
+    """A struct or a union."""
+
     keyword: str
     tag: str
     size: int
@@ -64,6 +66,8 @@ class Record:
 
 @dataclass(frozen=True)
 class Signature:
+    """The type of a function."""
+
     result: "Shape | None"
     parameters: tuple["Shape", ...]
     variadic: bool
@@ -91,6 +95,8 @@ CHAR, BYTE = Scalar("char", 1, "char", True), Scalar("unsigned char", 1, "int")
 
 @dataclass(frozen=True)
 class Slot:
+    """One number or pointer inside a value. `path` leads to it, as in `.points[2].x`."""
+
     path: str
     bit: int
     bits: int
@@ -123,14 +129,14 @@ def _slots(shape: Shape, path: str, bit: int, width: int | None) -> Iterator[Slo
     elif isinstance(shape, Record):
         members = [member for member in shape.fields if member.name or member.width is None]
         if shape.keyword == "union" and members:
-            members = [max(members, key=_reach)]
+            members = [max(members, key=_capacity)]
         for member in members:
             inner = f"{path}.{member.name}" if member.name else path
             yield from _slots(member.shape, inner, bit + member.bit, member.width)
 
 
-def _reach(member: Field) -> tuple[int, int]:
-    """A union goes by the member that can hold the most bit patterns."""
+def _capacity(member: Field) -> tuple[int, int]:
+    """Ranks a union's members. Tests set the one that can hold the most bit patterns."""
     slots = slots_of(member.shape)
     plain = sum(slot.bits for slot in slots if isinstance(slot.shape, Scalar) and slot.shape.kind == "int")
     return member.width or sum(slot.bits for slot in slots), plain

@@ -16,7 +16,7 @@ from core.testgen.model.shapes import Array, Opaque, Pointer, Scalar, Shape, Sig
 
 @dataclass(frozen=True)
 class Root:
-    """A variable that a test sets."""
+    """A variable that a test sets. The rest of a case is memory that roots point to."""
 
     role: Literal["parameter", "global", "stub", "callback", "sequence"]
     name: str
@@ -39,12 +39,14 @@ class FunctionUnderTest:
     sequences: tuple[Root, ...] = ()
 
     def with_sequences(self) -> "FunctionUnderTest":
-        """They go last, so that every earlier case still means the same."""
+        """Adds the sequences as the last roots, so that every earlier case still means the same."""
         return replace(self, roots=self.roots + self.sequences, sequences=())
 
 
 @dataclass
 class SourceUnderTest:
+    """A linked source: its functions, and the variables and stubs that its tests can set."""
+
     linkage: Linkage
     types: TypeTable = field(default_factory=TypeTable)
     functions: list[Declaration] = field(default_factory=list)
@@ -52,6 +54,7 @@ class SourceUnderTest:
     variables: dict[str, Declaration] = field(default_factory=dict)
     # The value that each stub returns, by the stub's symbol.
     stub_values: dict[str, Declaration] = field(default_factory=dict)
+    # The symbols that get a stand-in, each with its declaration if one is visible.
     outside: dict[str, Declaration | None] = field(default_factory=dict)
     # Stubs with a body of their own, which a sequence would bypass.
     edited: set[str] = field(default_factory=set)

@@ -19,6 +19,8 @@ _SHOWN_BLOCKS = 12
 
 
 class Guesser:
+    """Makes random cases for one function, favouring the literals of its source."""
+
     def __init__(self, tested: FunctionUnderTest, literals: Iterable[str] = ()) -> None:
         self.tested, self.random = tested, Random(0)
         self.numbers: list[float] = [0, 1, -1]

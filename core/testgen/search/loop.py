@@ -67,7 +67,7 @@ class Search:
         self._look_for_errors(first[:12])
         self._vary(guesser)
         self._solve(guesser, limits)
-        # Only now, so that a test has a sequence only where one value cannot do.
+        # Sequences come last, so that a test has one only where a single stub value is not enough.
         if not self.is_complete and self.tested.sequences:
             self.tested = guesser.tested = self.tested.with_sequences()
             self._failed_paths.clear()
@@ -91,7 +91,7 @@ class Search:
         runs, expected = self._trace(cases), set(self._edges)
         promising: list[tuple[Case, frozenset[str]]] = []
         for case, run in zip(cases, runs, strict=True):
-            # A path that failed once may work with other values, but not for ever.
+            # A path that failed may work with other values, so it gets a few tries.
             is_hopeless = self._failed_paths[run.edges] >= _TRIES_PER_PATH * (2 if from_solver else 1)
             is_new = not run.edges <= expected or (
                 run.ending != "return" and run.edges not in self._failed_paths
@@ -116,6 +116,7 @@ class Search:
         return len(self._edges) > known
 
     def smallest(self, verified: VerifiedCase) -> VerifiedCase:
+        """The simplest case found that has the same error, or takes the same path."""
         build = SANITIZED if verified.cause else TRACED
 
         def behaviours(cases: list[Case]) -> list[object]:
@@ -144,7 +145,7 @@ class Search:
             idle = 0 if self.consider(cases) else idle + 1
 
     def _look_for_errors(self, cases: list[Case]) -> None:
-        """Undefined behaviour often takes the same path as a good input."""
+        """Runs cases under the sanitizers, since undefined behaviour often takes no new path."""
         runs = replay(self.built.programs[SANITIZED], self.tested, cases, self.folder)
         new = {_kind(run.cause): case for case, run in zip(cases, runs, strict=True) if run.cause}
         cases = [case for kind, case in new.items() if kind not in self._error_kinds]

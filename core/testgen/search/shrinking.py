@@ -20,7 +20,7 @@ _ROUNDS, _MOST_EDITS = 4, 60
 def shrink(
     tested: FunctionUnderTest, case: Case, still_good: Callable[[list[Case]], list[bool]]
 ) -> list[Case]:
-    """Ever smaller cases. Blocks are cut last, as only a sanitizer can tell whether that went too far."""
+    """Each case is smaller than the last. Buffers shrink last, as only a sanitizer sees one too short."""
     history = [case]
 
     def improve(choices: list[list[Edit]]) -> bool:
@@ -36,7 +36,7 @@ def shrink(
         return not accepted[-1] or len(tried) == _MOST_EDITS
 
     improve(list(_equal_values(blocks_of(tested, case), case)))
-    for choices_in in _wipes, _removals, _simpler_values, _cuts:
+    for choices_in in _tail_removals, _removals, _simpler_values, _shorter_buffers:
         for _ in range(_ROUNDS):
             if not improve(
                 [edits for b in blocks_of(tested, history[-1]) for edits in choices_in(b, history[-1])]
@@ -63,7 +63,7 @@ def _equal_values(blocks: list[Block], case: Case) -> Iterator[list[Edit]]:
             yield [{key: _preferred_values(slot, slot.shape, 2)[0] for key, _ in group}]
 
 
-def _wipes(block: Block, case: Case) -> Iterator[list[Edit]]:
+def _tail_removals(block: Block, case: Case) -> Iterator[list[Edit]]:
     keys = [key for key, _ in block.inputs if key in case]
     if len(keys) > 2:
         yield [dict.fromkeys(keys[kept:]) for kept in (0, 1, 2, 4, 8, 16) if kept < len(keys)]
@@ -95,7 +95,7 @@ def _preferred_values(slot: Slot, shape: Scalar, position: int) -> list[int]:
     return [*dict.fromkeys(value & slot.mask for value in values)]
 
 
-def _cuts(block: Block, case: Case) -> Iterator[list[Edit]]:
+def _shorter_buffers(block: Block, case: Case) -> Iterator[list[Edit]]:
     count = case.get(block.key)
     if block.pointer and isinstance(count, int):
         used = max((slot.bit // 8 // block.pointer.element.size + 1 for slot in block.values), default=1)

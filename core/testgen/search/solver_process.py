@@ -1,4 +1,4 @@
-"""Keeps angr in a process of its own, so that its limits cost nothing that was already found."""
+"""Runs angr in a forked process, so that reaching a time or memory limit loses no case found before."""
 
 import gc
 import logging
@@ -22,7 +22,7 @@ from core.testgen.model.subject import FunctionUnderTest
 
 @dataclass(frozen=True)
 class SolverLimits:
-    """For the solver, on each function."""
+    """What the solver may spend on each function."""
 
     cpu_seconds: float = 10
     megabytes: int = 2048
@@ -38,13 +38,15 @@ def require_angr() -> None:
 
 
 def load_angr() -> None:
-    """Once, before the workers fork."""
+    """Imports angr once, before the workers fork, as that takes seconds."""
     logging.disable(logging.CRITICAL)
     import_module("core.testgen.search.symbolic")
     gc.freeze()
 
 
 class Exploration:
+    """One run of the solver, in a child process. Iterating gives each case as it is found."""
+
     def __init__(self, program: Program, tested: FunctionUnderTest, limits: SolverLimits) -> None:
         self.arguments = program, tested, limits
         # Why it ended early, if it did.

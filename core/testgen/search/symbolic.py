@@ -20,8 +20,8 @@ from core.testgen.model.subject import FunctionUnderTest
 claripy: Any = getattr(angr, "claripy", None) or angr.sim_state.claripy
 
 _INPUTS, _SPACING, _FINISH = 0x5000_0000, 1 << 20, 0x4FFF_0000
-# Blocks run since the last new edge. Counted in steps, so that the end does not depend on the machine.
-_PATIENCE = 2000
+# The search ends after this many steps with no new edge. Unlike a time limit, that is repeatable.
+_MOST_IDLE_STEPS = 2000
 _MOST_SLOTS, _DEEPEST_KEY, _MOST_SHARED = 64, 7, 3
 
 
@@ -54,7 +54,7 @@ class _Explorer:
     def cases(self) -> Iterator[Case]:
         order, taken, idle = itertools.count(), Counter[tuple[int, int]](), 0
         queue = [(0, 0, self._entry())]
-        while queue and idle < _PATIENCE:
+        while queue and idle < _MOST_IDLE_STEPS:
             state, idle = heapq.heappop(queue)[2], idle + 1
             try:
                 successors = sorted(state.step().flat_successors, key=lambda successor: successor.addr)

@@ -48,8 +48,13 @@ class Project:
         assert "Traceback" not in done.stdout, done.stdout
         return done.stdout
 
+    def add_python_traps(self):
+        """A user's own modules, named like ours and like some that we import late. Importing one fails."""
+        names = "core/__init__", "integrations/__init__", "angr", "clang", "json", "multiprocessing"
+        self.write({f"{name}.py": f"raise SystemExit('imported {name} from the project')" for name in names})
+
     def command(self, *arguments, status=0):
-        return self.run(sys.executable, "-m", "integrations.stubs", "sync", *arguments, status=status)
+        return self.run(sys.executable, "-P", "-m", "integrations.stubs", "sync", *arguments, status=status)
 
     def database(self, sources, flags=(), build="build", compiler="gcc"):
         entries = [

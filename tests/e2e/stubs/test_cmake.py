@@ -354,6 +354,7 @@ def test_a_cpp_library_is_stubbed_or_kept(project):
 
 def test_the_example_passes_and_its_stubs_are_current(project):
     shutil.copytree(project.repository / "cmake_example", project.root, dirs_exist_ok=True)
+    project.add_python_traps()  # CMake runs both of our build steps in this folder.
     package = project.run("understudy", "cmake-dir").strip()
     project.run("cmake", "-B", "out", "-G", "Ninja", f"-DUTBotStubs_DIR={package}")
     output = project.build("lib2_test", "utbot.lib2.thermostat_test")

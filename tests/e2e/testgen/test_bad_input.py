@@ -40,7 +40,8 @@ def test_a_broken_source_or_a_hard_function_does_not_stop_the_rest(project):
 def test_the_memory_limit_is_named_and_keeps_what_was_found(project):
     project.write({"a.c": HARD})
     project.database(["a.c"], build="out")
-    assert "memory limit" in project.generate("a.c", "--memory", "64")
+    project.add_python_traps()  # The solver, which alone reaches that limit, must not import them.
+    assert "memory limit" in project.run("understudy", "stubs", "tests", "a.c", "-p", "out", "--memory", "64")
     assert project.expected("tests/a_test.cpp", "hard") == ["0"]
 
 
