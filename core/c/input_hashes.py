@@ -40,12 +40,16 @@ class InputHashes:
             self._compilers[compiler] = digest(
                 status and (status.st_size, status.st_mtime_ns),
                 [os.environ.get(name, "") for name in _INCLUDE_VARIABLES],
-                self.of(own_files()),
+                hash_own_code(),
             )
         return digest(self._compilers[compiler], unit.source, unit.command_text, unit.read_after)
 
 
 @cache
+def hash_own_code() -> str:
+    return digest(*map(hash_file, own_files()))
+
+
 def own_files() -> list[str]:
     """Understudy's modules and templates that can change a stub or its object."""
     return sorted(

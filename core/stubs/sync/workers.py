@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from core.c import frontend
 from core.c.commands import Unit
-from core.c.input_hashes import InputHashes
+from core.c.input_hashes import InputHashes, hash_own_code
 from core.stubs.layout import Layout
 from core.stubs.sync.outcome import Outcome
 from core.stubs.sync.update import update_stub
@@ -23,6 +23,8 @@ def update_all(groups: list[list[Unit]], layout: Layout, check: bool, jobs: int)
     if not jobs:
         yield from (_attempt(units, layout, check, InputHashes()) for units in groups)
         return
+    # Done before the fork, so that the workers inherit the answers.
+    hash_own_code()
     with suppress(UnderstudyError, OSError):
         frontend.warm_up(groups[0][0])
     waiting, futures = dict(enumerate(groups)), {}

@@ -14,6 +14,8 @@ from core.stubs.sync.folder import sync
 
 REPOSITORY = Path(__file__).parents[3]
 ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+# Without bytecode on disk, every command that a test starts would compile our modules again.
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
 

@@ -41,6 +41,7 @@ def test_every_module_and_template_that_shapes_a_stub_is_hashed():
 def test_a_change_to_understudy_makes_every_command_stale(tmp_path, monkeypatch):
     module, unit = tmp_path / "module.py", Unit(tmp_path / "a.c", tmp_path, "cc")
     monkeypatch.setattr(input_hashes, "own_files", lambda: [str(module)])
+    monkeypatch.setattr(input_hashes, "hash_own_code", input_hashes.hash_own_code.__wrapped__)  # uncached
     module.write_text("old")
     before = InputHashes().of_command(unit, "cc")
     assert InputHashes().of_command(unit, "cc") == before
