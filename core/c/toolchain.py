@@ -46,7 +46,7 @@ _GCC_ATOMICS = "".join(
 
 @dataclass(frozen=True)
 class Toolchain:
-    """What libclang must be told to read a file as one compiler, with one set of flags, does."""
+    """The arguments and macros that make libclang act as one compiler with one set of flags."""
 
     arguments: tuple[str, ...]
     predefined: str

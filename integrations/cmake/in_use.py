@@ -16,7 +16,7 @@ from integrations.cmake.roles import link_inputs
 
 @dataclass
 class StubsInUse:
-    """The units whose stubs building the tests would sync."""
+    """The units that would be synced if the tests were built."""
 
     # For each stubs folder. There is none if the build calls neither of our CMake functions.
     units: dict[Layout, list[Unit]] = field(default_factory=dict)

@@ -11,8 +11,8 @@ from core.c.link_plan import LinkPlan, Precedence, Provider
 from core.c.objects import STRONG, WEAK, CompileJob, ObjectStore
 from core.stubs.link.inputs import LinkInputs
 from core.stubs.link.jobs import PLAIN_CALLS, header_job, real_job, state_job, stub_job
-from core.stubs.render.variables import STATE_PREFIX, owned_names
 from core.stubs.sync.outcome import Outcome, replace_c_library
+from core.stubs.variables import STATE_PREFIX, owned_names
 from core.support.errors import UnderstudyError
 
 

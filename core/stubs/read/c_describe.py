@@ -8,6 +8,7 @@ from core.c import libclang
 from core.c.libclang import ARRAY_TYPES, FUNCTION_TYPES, has_kind
 from core.stubs.read.outline import Chunk, identifiers
 from core.stubs.read.symbols import C_ONLY_WORDS, Function, Parameter, Variable, declare
+from core.stubs.variables import result_variable
 
 _UNNAMED = re.compile(r"(?:(?:struct|union|enum) )?\((?:unnamed|anonymous)[^()]*? at .*?:\d+:\d+\)")
 _BOUND = re.compile(r"\[([^\]]*)\]")
@@ -66,8 +67,8 @@ def describe(
         label=label,
         result=_spell(result, chunk),
         value_type=_spell(libclang.unqualified(result), chunk) if gives_value else "",
-        variable=f"{name}_symbolic_" if f"{name}_symbolic" in taken else f"{name}_symbolic",
-        state=f"{name}_stub_" if f"{name}_stub" in taken else f"{name}_stub",
+        variable=_free_name(result_variable(name), taken),
+        state=_free_name(f"{name}_stub", taken),
         assignable=not has_const_member(result),
         parameters=tuple(
             _parameter(
@@ -82,6 +83,10 @@ def describe(
         shadowed=name in re.findall(r"\(\s*(\w+)\s*\)\s*\(", chunk.head),
         inline=_only_emits_symbol(cursor),
     )
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    return f"{name}_" if name in taken else name
 
 
 def _only_emits_symbol(function: Cursor) -> bool:

@@ -6,7 +6,7 @@ from core.stubs.read.outline import identifiers
 from core.stubs.read.symbols import C_ONLY_WORDS, WEAK_ATTRIBUTE, Function, Variable, declare
 from core.stubs.render import recording
 from core.stubs.render.managed_lines import first_line
-from core.stubs.render.variables import STATE_PREFIX, setter_name
+from core.stubs.variables import STATE_PREFIX, setter_name
 
 _KLEE_BLOCK = """\
 #ifdef KLEE_MODE

@@ -4,7 +4,7 @@ from core.stubs.read.cpp_types import named
 from core.stubs.read.symbols import WEAK_ATTRIBUTE, CppFunction, CppVariable
 from core.stubs.render import recording
 from core.stubs.render.managed_lines import first_line
-from core.stubs.render.variables import STATE_PREFIX, result_variable
+from core.stubs.variables import STATE_PREFIX, result_variable
 
 
 def definitions(symbol: CppFunction | CppVariable) -> dict[str, str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.stubs.read.outline import identifiers
-from core.stubs.render.variables import owned_names
+from core.stubs.variables import owned_names
 
 # One line of source can expand to different symbols in two configurations, with no #if to tell them
 # apart. The first is then compiled by default, and the others on request.

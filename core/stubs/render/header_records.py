@@ -9,7 +9,7 @@ from core.c.commands import CPP_SUFFIXES
 from core.stubs.read.outline import Chunk
 from core.stubs.render import edit_checksums
 from core.stubs.render.entries import StubEntry, Variant
-from core.stubs.render.variables import owned_names
+from core.stubs.variables import owned_names
 from core.support.errors import UnderstudyError
 
 FORMAT = 2

@@ -7,7 +7,7 @@ They are C++, and nobody edits them.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.stubs.render.variables import LONGEST_SEQUENCE, result_variable, sequence_variables
+from core.stubs.variables import LONGEST_SEQUENCE, result_variable, sequence_variables
 
 # Each test starts by restoring this section.
 STATE_MACRO = '#define UTBOT_STATE __attribute__((section("utbot_state")))'

@@ -8,7 +8,7 @@ from pathlib import Path
 from core.c import files
 from core.c.link_plan import LinkPlan, Precedence
 from core.c.objects import STRONG, UNDEFINED, WEAK, CompileJob, ObjectStore, run_tool
-from core.stubs.render.variables import LONGEST_SEQUENCE
+from core.stubs.variables import LONGEST_SEQUENCE
 from core.testgen.model import outside
 from core.testgen.model.linkage import Linkage, LinkedFile, link_name
 from core.testgen.model.reading import SourceCursors

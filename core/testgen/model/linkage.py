@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from core.c.link_plan import Precedence, Provider
 from core.c.objects import CompileJob
-from core.stubs.render.variables import is_stub_variable
+from core.stubs.variables import is_stub_variable
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Linkage:
     # The source under test comes first.
     providers: list[LinkedFile]
     defined: set[str] = field(default_factory=set)
-    # What gets a stand-in, as no provider defines it and the system may not.
+    # Symbols that no provider defines and that are not harmless. Each gets a stand-in.
     outside: set[str] = field(default_factory=set)
     # For each function and variable, the symbols that it uses.
     references: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))

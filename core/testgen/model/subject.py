@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from core.stubs.layout import StubFiles
-from core.stubs.render.variables import LONGEST_SEQUENCE, result_variable, sequence_variables
 from core.stubs.sync.edits import edited_names
+from core.stubs.variables import LONGEST_SEQUENCE, result_variable, sequence_variables
 from core.testgen.model import outside
 from core.testgen.model.declarations import Declaration, TypeTable
 from core.testgen.model.linkage import Linkage, link_name

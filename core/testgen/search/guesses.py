@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from random import Random
 
-from core.stubs.render.variables import LONGEST_SEQUENCE
+from core.stubs.variables import LONGEST_SEQUENCE
 from core.testgen.model.cases import Block, Case, Key, blocks_of, can_share, plainest, tidied, usual_count
 from core.testgen.model.literals import float_bits
 from core.testgen.model.shapes import CHAR, Pointer, Scalar, Signature, Slot

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import accumulate, takewhile
 from operator import ne
 
-from core.stubs.render.variables import LONGEST_SEQUENCE
+from core.stubs.variables import LONGEST_SEQUENCE
 from core.support.grouping import grouped
 from core.testgen.model.cases import Block, Case, Key, blocks_of, tidied
 from core.testgen.model.literals import float_bits
