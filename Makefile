@@ -5,23 +5,28 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 FORGES := tools/forges/node_modules/.ready
 HARDHAT := hardhat_example/v2/node_modules/.ready hardhat_example/v3/node_modules/.ready
 NPM_INSTALL := npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+# Runs a step of the set-up, and shows its output only if it fails.
+QUIETLY := tools/quietly
 
-.PHONY: demo mutate hardhat stubs test test-forges lint bench
+.PHONY: demo mutate hardhat stubs unit test test-forges lint bench
 
 demo: mutate stubs
 
 mutate: $(VENV) $(TOOLS)
-	cd foundry_example && ../.venv/bin/python -m integrations.forge mutate
+	@cd foundry_example && ../.venv/bin/python -m integrations.forge mutate
 
 hardhat: $(HARDHAT)
 	cd hardhat_example/v2 && ../../.venv/bin/python -m integrations.hardhat mutate
 	cd hardhat_example/v3 && ../../.venv/bin/python -m integrations.hardhat mutate
 
 stubs: $(VENV)
-	tools/install-system-packages demo
-	cmake -S cmake_example -B build/cmake_example -G Ninja --log-level=WARNING
-	cmake --build build/cmake_example --target lib2_test
-	build/cmake_example/lib2_test
+	@$(QUIETLY) "Checking system packages" tools/install-system-packages demo
+	@$(QUIETLY) "Configuring cmake_example" cmake -S cmake_example -B build/cmake_example -G Ninja
+	@$(QUIETLY) "Writing its stubs and building its test" cmake --build build/cmake_example --target lib2_test
+	@build/cmake_example/lib2_test
+
+unit: $(VENV)
+	.venv/bin/pytest -q tests/unit
 
 test: $(VENV) $(TOOLS) $(FORGES) $(HARDHAT)
 	tools/install-system-packages test
@@ -31,7 +36,7 @@ test: $(VENV) $(TOOLS) $(FORGES) $(HARDHAT)
 # `make test` gives these two a few projects. This gives them every test of a verdict.
 test-forges: $(VENV) $(TOOLS) $(FORGES)
 	for age in oldest newest; do PATH="$(CURDIR)/tools/forges/node_modules/$$age/bin:$$PATH" \
-		.venv/bin/pytest -n auto $(addprefix tests/mutants/test_,verdicts.py like_forge.py trust.py pins.py generated.py) || exit; done
+		.venv/bin/pytest -n auto $(addprefix tests/e2e/mutants/test_,verdicts.py like_forge.py trust.py pins.py generated.py) || exit; done
 
 # PROJECT is a Foundry project, and BUILD a folder with compile_commands.json. With neither, it times generated ones.
 bench: $(VENV) $(TOOLS)
@@ -46,15 +51,15 @@ lint: $(VENV)
 	.venv/bin/lint-imports
 
 $(VENV): pyproject.toml CMakeLists.txt $(wildcard cmake/*)
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --editable '.[dev]'
-	touch $@
+	@$(QUIETLY) "Creating .venv" $(PYTHON) -m venv .venv
+	@$(QUIETLY) "Installing Understudy and its dependencies" .venv/bin/pip install --editable '.[dev]'
+	@touch $@
 
 # The native binary, because npm's launcher would start Node on every call.
 $(TOOLS): tools/package.json | $(VENV)
-	cd tools && $(NPM_INSTALL)
-	ln -sf "$$PWD"/tools/node_modules/@foundry-rs/forge-*/bin/forge .venv/bin/forge
-	touch $@
+	@cd tools && ../$(QUIETLY) "Installing forge" $(NPM_INSTALL)
+	@ln -sf "$$PWD"/tools/node_modules/@foundry-rs/forge-*/bin/forge .venv/bin/forge
+	@touch $@
 
 $(FORGES): tools/forges/package.json
 	cd $(<D) && $(NPM_INSTALL)

@@ -12,7 +12,8 @@ from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from core.campaign.protocol import Run, Runner, Trial, Worker
+from core.campaign.tool import Runner, Worker
+from core.campaign.trial import Problem, Run, Trial
 from core.support.workers import threads
 
 Value = TypeVar("Value")
@@ -28,6 +29,8 @@ class _Waiting(NamedTuple):
 
 
 class Scheduler:
+    """Owns one worker per job."""
+
     def __init__(self, runner: Runner, jobs: int) -> None:
         self.jobs = jobs
         self._runner = runner
@@ -113,6 +116,14 @@ class Scheduler:
         # Survivors take longest. Finishing what was begun keeps a deadline from dropping mostly them.
         add = self._ready.appendleft if self._deadline and run else self._ready.append
         add(_Waiting(procedure, trial, self._runner.sharing_key(trial)))
+
+
+def retrying(trial: Trial) -> Procedure[Run]:
+    """Tries once more if the tool crashes."""
+    run = yield trial
+    if run.problem is Problem.TOOLING:
+        run = yield trial
+    return run
 
 
 def _only(trial: Trial) -> Procedure[Run]:

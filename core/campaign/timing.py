@@ -4,20 +4,23 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from core.campaign.programs import Switched
 from core.campaign.scheduler import Procedure
 from core.campaign.verdict import UNDETECTED, Verdict
 
 
 class Timing:
-    def __init__(self, seconds: dict[str, float], jobs: int) -> None:
-        self._seconds = seconds
+    """Adds up seconds under the names that `mutation.json` shows."""
+
+    def __init__(self, jobs: int) -> None:
+        self.seconds: dict[str, float] = {}
         self._jobs = jobs
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         started = time.monotonic()
         yield
-        self._add(name, time.monotonic() - started)
+        self.add(name, time.monotonic() - started)
 
     def judging(self, procedure: Procedure[Verdict]) -> Procedure[Verdict]:
         """Splits the testing of mutants into kills, survivors and rebuilds."""
@@ -26,15 +29,15 @@ class Timing:
             trial = next(procedure)
             while True:
                 run = yield trial
-                if isinstance(trial.program, int):
+                if isinstance(trial.program, Switched):
                     switched += run.seconds / self._jobs
                 else:
-                    self._add("rebuilds", run.seconds / self._jobs)
+                    self.add("rebuilds", run.seconds / self._jobs)
                 trial = procedure.send(run)
         except StopIteration as end:
             verdict: Verdict = end.value
-        self._add("survivors" if verdict.status in UNDETECTED else "kills", switched)
+        self.add("survivors" if verdict.status in UNDETECTED else "kills", switched)
         return verdict
 
-    def _add(self, name: str, seconds: float) -> None:
-        self._seconds[name] = self._seconds.get(name, 0) + seconds
+    def add(self, name: str, seconds: float) -> None:
+        self.seconds[name] = self.seconds.get(name, 0) + seconds

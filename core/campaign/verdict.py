@@ -1,11 +1,11 @@
 """What a campaign found."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from core.campaign.protocol import TestId
+from core.campaign.trial import TestId
 from core.mutation.mutant import Mutant
 
 
@@ -24,16 +24,19 @@ class Status(StrEnum):
 
 DETECTED = (Status.KILLED, Status.TIMEOUT)
 UNDETECTED = (Status.SURVIVED, Status.NO_COVERAGE)
+ERRORS = (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What became of one mutant."""
+
     status: Status
     killer: TestId | None = None
     reason: str = ""
     counterexample: str = ""
     failed_test: str = ""
-    tests_run: Sequence[TestId] = ()
+    tests_run: Sequence[TestId] = ()  # those that it passed; a Pending mutant need not run them again
     rebuilt: bool = False
     log: str = ""
     other_killers: Sequence[TestId] = ()  # only in a kill matrix
@@ -52,24 +55,42 @@ class Verdict:
         )
 
 
-@dataclass
-class Findings:
-    """Filled in as a campaign goes, so it can be reported at any moment."""
+@dataclass(frozen=True)
+class Recheck:
+    """A verdict of the fast path, beside the one that a plain rebuild gave."""
 
-    verdicts: dict[Mutant, Verdict] = field(default_factory=dict)
-    tests: list[TestId] = field(default_factory=list)
-    flaky: set[TestId] = field(default_factory=set)
-    seconds: dict[str, float] = field(default_factory=dict)  # per stage
+    fast: Verdict
+    rebuilt: Verdict
+    by_luck: bool = False  # only one side's fuzzer found the input, which fails on both
+
+    @property
+    def agrees(self) -> bool:
+        statuses = {self.fast.status, self.rebuilt.status}
+        return self.by_luck or len(statuses) == 1 or statuses in ({*DETECTED}, {*UNDETECTED})
+
+    def redacted(self, redact: Callable[[str], str]) -> "Recheck":
+        return replace(self, fast=self.fast.redacted(redact), rebuilt=self.rebuilt.redacted(redact))
+
+
+@dataclass(frozen=True)
+class Results:
+    """Of a campaign, so far. Each stage returns a new value."""
+
+    verdicts: Mapping[Mutant, Verdict] = field(default_factory=dict)
+    tests: Sequence[TestId] = ()
+    flaky: frozenset[TestId] = frozenset()
+    seconds: Mapping[str, float] = field(default_factory=dict)  # per stage
+    rechecks: Mapping[Mutant, Recheck] = field(default_factory=dict)
+
+    def having(self, *statuses: Status) -> list[Mutant]:
+        return [mutant for mutant, verdict in self.verdicts.items() if verdict.status in statuses]
 
     @property
     def pending(self) -> list[Mutant]:
-        return [mutant for mutant, verdict in self.verdicts.items() if verdict.status is Status.PENDING]
+        return self.having(Status.PENDING)
 
-    def retract_flaky_kills(self) -> list[Mutant]:
-        """A test found flaky on the way loses the kills that it had made. They are Pending again."""
-        retracted = [mutant for mutant, verdict in self.verdicts.items() if verdict.killer in self.flaky]
-        self.verdicts.update(dict.fromkeys(retracted, Verdict(Status.PENDING)))
-        return retracted
+    def with_verdicts(self, verdicts: Mapping[Mutant, Verdict]) -> "Results":
+        return replace(self, verdicts={**self.verdicts, **verdicts})
 
 
 def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:

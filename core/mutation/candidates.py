@@ -4,9 +4,9 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from core.mutation.mutant import Home, Mutant, plain_signature
+from core.mutation.mutant import Member, Mutant, plain_signature
 from core.mutation.operators.base import Change, Operator
-from core.mutation.slot_finding import slot_for
+from core.mutation.schemata.slot_finding import slot_for
 from core.solidity.ast import Node, Tree
 from core.solidity.source import Source, Span, tokens
 from core.support.grouping import grouped
@@ -21,9 +21,9 @@ def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
     for operator in operators:
         for node in (node for kind in operator.kinds for node in by_kind.get(kind, ())):
             for change in operator.suggest(node):
-                home = home_of(node)
+                member = member_of(node)
                 # Counted before duplicates go, so that an id does not depend on the other operators.
-                identity = _identity(tree.source, home, operator, change)
+                identity = _identity(tree.source, member, operator, change)
                 repeats[identity] += 1
                 programs = list(_programs(tree.source, change))
                 if all(text != tokens(tree.source[span]) for span, text in programs) and seen.isdisjoint(
@@ -31,11 +31,11 @@ def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
                 ):
                     seen.update(programs)
                     digest = hashlib.sha256(f"{identity}\0{repeats[identity]}".encode()).hexdigest()
-                    mutants.append(_mutant(digest[:10], operator, change, home))
+                    mutants.append(_mutant(digest[:10], operator, change, member))
     return sorted(mutants, key=lambda mutant: mutant.span.start)
 
 
-def home_of(node: Node) -> Home:
+def member_of(node: Node) -> Member:
     contract = node.enclosing("ContractDefinition")
     member = next(n for n in node.lineage() if n.parent_kind in ("ContractDefinition", "SourceUnit"))
     contract_name = contract.name if contract else ""
@@ -44,7 +44,7 @@ def home_of(node: Node) -> Home:
     is_hidden_constant = bool(member.raw.get("constant")) and member.raw["visibility"] != "public"
     listed = member.child("parameters")
     types = ",".join(parameter.type for parameter in listed.children("parameters")) if listed else ""
-    return Home(
+    return Member(
         contract_name,
         function,
         member.span,
@@ -55,10 +55,10 @@ def home_of(node: Node) -> Home:
     )
 
 
-def _identity(source: Source, home: Home, operator: Operator, change: Change) -> str:
+def _identity(source: Source, member: Member, operator: Operator, change: Change) -> str:
     """What a mutant is, free of line numbers and layout, so that edits elsewhere leave its id alone."""
     texts = (tokens(text).decode(errors="replace") for e in change.edits for text in (source[e.span], e.text))
-    return "\0".join((source.path, home.contract, home.function, operator.name, *texts))
+    return "\0".join((source.path, member.contract, member.function, operator.name, *texts))
 
 
 def _programs(source: Source, change: Change) -> Iterator[tuple[Span, bytes]]:
@@ -71,10 +71,10 @@ def _programs(source: Source, change: Change) -> Iterator[tuple[Span, bytes]]:
         spelling = spelling.same_as
 
 
-def _mutant(mutant_id: str, operator: Operator, change: Change, home: Home) -> Mutant:
+def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member) -> Mutant:
     slots = tuple(filter(None, (slot_for(node, edit.span) for node, edit in change.parts)))
     if len(slots) < len(change.parts):
         slots = ()
     return Mutant(
-        mutant_id, operator.name, change.parts[0][0].source, change.edits, home, slots, change.only_logs
+        mutant_id, operator.name, change.parts[0][0].source, change.edits, member, slots, change.only_logs
     )

@@ -49,7 +49,7 @@ class Prover:
             if original is None:
                 return False
             # In a suite, the optimiser may have specialised the code for the test's own arguments.
-            is_embedded |= stage < 2 and any(mutant.home.span.holds(span) for span in original.embedded)
+            is_embedded |= stage < 2 and any(mutant.member.span.holds(span) for span in original.embedded)
             if stage == 1 and not is_embedded:
                 return False
             if any(original.bytecode.values()):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.mutation import operators
-from core.mutation.candidates import candidates, home_of
-from core.mutation.mutant import Home, Mutant
+from core.mutation.candidates import candidates, member_of
+from core.mutation.mutant import Member, Mutant
 from core.mutation.operators.base import Operator
 from core.mutation.validation import compiling
 from core.solidity.ast import Node
@@ -35,18 +35,18 @@ class Selection:
     operators: tuple[Operator, ...] = operators.ALL
     where: str = ""  # for errors: the setting that made this selection
 
-    def admits(self, home: Home) -> bool:
-        in_contract = not self.contracts or home.contract in self.contracts
-        return in_contract and (not self.functions or any(map(home.is_named, self.functions)))
+    def admits(self, member: Member) -> bool:
+        in_contract = not self.contracts or member.contract in self.contracts
+        return in_contract and (not self.functions or any(map(member.is_named, self.functions)))
 
-    def check_names(self, homes: Sequence[Home]) -> None:
-        contracts = {home.contract for home in homes} - {""}
+    def check_names(self, members: Sequence[Member]) -> None:
+        contracts = {member.contract for member in members} - {""}
         for name in set(self.contracts) - contracts:
             raise unknown_name("contract", name, contracts, self.where)
-        homes = [home for home in homes if not self.contracts or home.contract in self.contracts]
+        members = [member for member in members if not self.contracts or member.contract in self.contracts]
         for name in self.functions:
-            if not any(home.is_named(name) for home in homes):
-                known = {home.signature if "(" in name else home.function for home in homes}
+            if not any(member.is_named(name) for member in members):
+                known = {member.signature if "(" in name else member.function for member in members}
                 raise unknown_name("function", name, known - {""}, self.where)
 
 
@@ -63,27 +63,25 @@ def generate(
     checking: Checking = Checking.ANALYSIS,
     is_test: Callable[[Node], bool] = lambda contract: False,
 ) -> list[Mutant]:
-    def of_batch(batch: Sequence[Target]) -> tuple[list[Home], list[Mutant]]:
-        homes: list[Home] = []
+    def of_batch(batch: Sequence[Target]) -> tuple[list[Member], list[Mutant]]:
+        members: list[Member] = []
         found: list[Mutant] = []
         for tree in batch[0].compilation.parse([target.source for target in batch]):
-            members = [
-                node for node in tree.nodes if node.parent_kind in ("ContractDefinition", "SourceUnit")
-            ]
-            tests = {n.name for n in members if n.kind == "ContractDefinition" and is_test(n)}
-            homes += map(home_of, members)
+            nodes = [node for node in tree.nodes if node.parent_kind in ("ContractDefinition", "SourceUnit")]
+            tests = {n.name for n in nodes if n.kind == "ContractDefinition" and is_test(n)}
+            members += map(member_of, nodes)
             found += (
                 mutant
                 for mutant in candidates(tree, selection.operators)
-                if selection.admits(mutant.home) and mutant.home.contract not in tests
+                if selection.admits(mutant.member) and mutant.member.contract not in tests
             )
         if checking is not Checking.NONE:
             found = compiling(batch[0].compilation, found, with_code=checking is Checking.CODE)
-        return homes, found
+        return members, found
 
     with threads(2) as pool:  # more would only hold more ASTs at once
         results = list(pool.map(of_batch, _batches(targets)))
-    selection.check_names([home for homes, _ in results for home in homes])
+    selection.check_names([member for members, _ in results for member in members])
     return sorted((m for _, mutants in results for m in mutants), key=lambda mutant: mutant.source.path)
 
 

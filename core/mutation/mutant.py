@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from core.mutation.slots import ConstantSlot, Slot
+from core.mutation.schemata.slots import ConstantSlot, Slot
 from core.solidity.keccak import selector_of
 from core.solidity.outline import Place
 from core.solidity.source import Edit, Source, Span
 
 
 @dataclass(frozen=True)
-class Home:
+class Member:
     """The function, modifier or variable declaration that holds a mutant."""
 
     contract: str
@@ -42,7 +42,7 @@ class Mutant:
     operator: str
     source: Source
     edits: tuple[Edit, ...]
-    home: Home
+    member: Member
     slots: tuple[Slot, ...]  # one per edit, or none if the mutant cannot be switched
     only_logs: bool = False  # it changes which events are logged, and nothing else
 
@@ -56,7 +56,7 @@ class Mutant:
 
     @property
     def declaration(self) -> Place:
-        return Place(self.source.path, self.home.span.start)
+        return Place(self.source.path, self.member.span.start)
 
     @property
     def original(self) -> str:

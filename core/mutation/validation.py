@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from core.mutation.mutant import Mutant
-from core.mutation.placement import Placement, place
-from core.mutation.slots import ValueSlot
+from core.mutation.schemata.placement import Placement, place
+from core.mutation.schemata.slots import ValueSlot
 from core.solidity.solc import Compilation, Diagnostic
 from core.solidity.source import Source
 from core.support.grouping import grouped
@@ -59,7 +59,7 @@ def _try_switching(check: Check, mutants: Sequence[Mutant]) -> tuple[Sequence[Mu
     """The mutants, some with mended slots, and those of them that the switched source does not prove."""
     # solc checks more of a constant's uses when it knows the value.
     left_out = {
-        m for m in mutants if not m.slots or (m.is_in_constant and m.source.names[m.home.function] > 1)
+        m for m in mutants if not m.slots or (m.is_in_constant and m.source.names[m.member.function] > 1)
     }
     while len(left_out) < len(mutants):
         placement = place(mutants, left_out)

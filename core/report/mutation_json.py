@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from core.campaign.protocol import TestId
-from core.campaign.verdict import Findings, Status, Verdict
-from core.mutation.mutant import Home, Mutant
+from core.campaign.trial import TestId
+from core.campaign.verdict import Results, Status, Verdict
+from core.mutation.members import member_finder
+from core.mutation.mutant import Mutant
 from core.solidity.source import Edit, Source, Span
 from core.support.grouping import grouped
 
@@ -15,6 +16,8 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class About:
+    """What a report says of the campaign itself."""
+
     version: str
     tools: Mapping[str, str] = field(default_factory=dict)
     campaign: str = ""  # the same for all the shards of one campaign
@@ -24,8 +27,8 @@ class About:
     repository_prefix: str = ""  # the root's path in its git repository
 
 
-def mutation_json(findings: Findings, about: About) -> dict[str, Any]:
-    verdicts = findings.verdicts
+def mutation_json(results: Results, about: About) -> dict[str, Any]:
+    verdicts = results.verdicts
     named = (test for verdict in verdicts.values() for test in (*verdict.killers, *verdict.reached_by))
     by_source = grouped(verdicts, lambda mutant: mutant.source)
     return {
@@ -35,11 +38,11 @@ def mutation_json(findings: Findings, about: About) -> dict[str, Any]:
         "config": {
             "format": FORMAT,
             "about": asdict(about),
-            "flakyTests": sorted(map(str, findings.flaky)),
+            "flakyTests": sorted(map(str, results.flaky)),
             "rebuiltMutants": [mutant.id for mutant, verdict in verdicts.items() if verdict.rebuilt],
             "reusedMutants": [mutant.id for mutant, verdict in verdicts.items() if verdict.is_reused],
             "savedSources": {s.path: s.saved for s in by_source if s.saved},
-            "seconds": {stage: round(seconds, 3) for stage, seconds in findings.seconds.items()},
+            "seconds": {stage: round(seconds, 3) for stage, seconds in results.seconds.items()},
         },
         "files": {
             source.path: {
@@ -51,7 +54,7 @@ def mutation_json(findings: Findings, about: About) -> dict[str, Any]:
         },
         "testFiles": {
             file: {"tests": [{"id": str(test), "name": f"{test.suite}.{test.name}"} for test in tests]}
-            for file, tests in grouped(sorted({*findings.tests, *named}), lambda test: test.file).items()
+            for file, tests in grouped(sorted({*results.tests, *named}), lambda test: test.file).items()
         },
     }
 
@@ -73,27 +76,24 @@ def _mutant(mutant: Mutant, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def from_mutation_json(report: Mapping[str, Any]) -> tuple[Findings, About]:
+def from_mutation_json(report: Mapping[str, Any]) -> tuple[Results, About]:
     config = report["config"]
     tests = {
         test["id"]: TestId(file, *test["id"].removeprefix(f"{file}:").split(":", 1))
         for file, listed in report["testFiles"].items()
         for test in listed["tests"]
     }
-    findings = Findings(
-        {}, list(tests.values()), {tests[name] for name in config["flakyTests"]}, config["seconds"]
-    )
+    verdicts = {}
     rebuilt = set(config["rebuiltMutants"])
     for path, file in report["files"].items():
         source = Source(path, file["source"], config["savedSources"].get(path, ""))
-        home = Home("", "", source.span, None)
+        member_at = member_finder(source)
         for entry in file["mutants"]:
             span = Span(*(source.offset(**entry["location"][edge]) for edge in ("start", "end")))
-            mutant = Mutant(
-                entry["id"], entry["mutatorName"], source, (Edit(span, entry["replacement"]),), home, ()
-            )
+            edits = (Edit(span, entry["replacement"]),)
+            mutant = Mutant(entry["id"], entry["mutatorName"], source, edits, member_at(span.start), ())
             killers = [tests[name] for name in entry.get("killedBy", ())]
-            findings.verdicts[mutant] = Verdict(
+            verdicts[mutant] = Verdict(
                 Status(entry["status"]),
                 killers[0] if killers else None,
                 entry.get("statusReason", ""),
@@ -101,5 +101,7 @@ def from_mutation_json(report: Mapping[str, Any]) -> tuple[Findings, About]:
                 reached_by=[tests[name] for name in entry.get("coveredBy", ())],
                 rebuilt=mutant.id in rebuilt,
             )
+    flaky = frozenset(tests[name] for name in config["flakyTests"])
+    results = Results(verdicts, list(tests.values()), flaky, config["seconds"])
     shard = config["about"]["shard"]
-    return findings, About(**config["about"] | {"shard": shard and tuple(shard)})
+    return results, About(**config["about"] | {"shard": shard and tuple(shard)})

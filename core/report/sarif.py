@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from core.campaign.verdict import UNDETECTED, Findings, Status
+from core.campaign.verdict import UNDETECTED, Results, Status
 from core.mutation import operators
 from core.mutation.mutant import Mutant
 from core.mutation.operators.base import Operator
@@ -16,9 +16,9 @@ _HELP = (
 )
 
 
-def sarif(findings: Findings, about: About) -> dict[str, Any]:
+def sarif(results: Results, about: About) -> dict[str, Any]:
     rules = [_rule(operator) for operator in operators.ALL]
-    survivors = ((m, v.status) for m, v in findings.verdicts.items() if v.status in UNDETECTED)
+    survivors = ((m, v.status) for m, v in results.verdicts.items() if v.status in UNDETECTED)
     run = {
         "tool": {"driver": {"name": "Understudy", "version": about.version, "rules": rules}},
         "columnKind": "unicodeCodePoints",

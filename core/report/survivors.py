@@ -1,13 +1,13 @@
 """The survivors that a person should read."""
 
-from core.campaign.verdict import UNDETECTED, Findings
+from core.campaign.verdict import UNDETECTED, Results
 from core.mutation.mutant import Mutant
 from core.mutation.operators import control
 
 
-def survivors(findings: Findings) -> dict[Mutant, str]:
+def survivors(results: Results) -> dict[Mutant, str]:
     """Each with a remark. If an event can be deleted unnoticed, its changed arguments are the same gap."""
-    undetected = [mutant for mutant, verdict in findings.verdicts.items() if verdict.status in UNDETECTED]
+    undetected = [mutant for mutant, verdict in results.verdicts.items() if verdict.status in UNDETECTED]
     events = {
         (mutant.source.path, line): mutant
         for mutant in undetected

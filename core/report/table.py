@@ -1,14 +1,14 @@
 """Counts and scores per file."""
 
-from core.campaign.verdict import Findings, Status, score, tally
+from core.campaign.verdict import Results, Status, score, tally
 from core.support.grouping import grouped
 
 _ALWAYS_SHOWN = (Status.KILLED, Status.SURVIVED, Status.NO_COVERAGE)
 
 
-def score_table(findings: Findings) -> list[list[str]]:
+def score_table(results: Results) -> list[list[str]]:
     """A heading, a row per file, and the total. Each row ends with its score."""
-    verdicts = findings.verdicts
+    verdicts = results.verdicts
     total = tally(verdicts.values())
     statuses = [status for status in Status if status in _ALWAYS_SHOWN or total[status]]
     by_file = grouped(verdicts, lambda mutant: mutant.source.path)

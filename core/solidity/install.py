@@ -49,9 +49,9 @@ def obtain(version: Version, *, offline: bool = False) -> Solc:
     hint = f"Install it with `svm install {name}`, or name a binary (for forge, in FOUNDRY_SOLC)."
     if offline:
         raise UnderstudyError(f"solc {name} is not installed, and the project is set to work offline", hint)
-    # In a child, because py-solc-x sets no time limit on its download.
+    # In a child, because py-solc-x sets no time limit on its download. -P keeps the user's modules out.
     script = "import solcx, sys; solcx.install_solc(sys.argv[1])"
-    download = process.run([sys.executable, "-c", script, name], timeout=npm.DOWNLOAD_SECONDS)
+    download = process.run([sys.executable, "-P", "-c", script, name], timeout=npm.DOWNLOAD_SECONDS)
     if solcx.is_file():
         return Solc.at(solcx)
     try:

@@ -86,7 +86,10 @@ def _from_config(config: Path, flags: Mapping[str, Any]) -> list[_Request]:
         raise UnderstudyError(
             "--json chooses the files, functions and operators", "Drop it, or the other choices."
         )
-    jobs = read_config(
+    entries = read_config(
         config, {name: flags[name] for name in ("num_mutants", "seed") if flags[name] is not None}
     )
-    return [_Request(job.file, job.selection(operators.ALL), job.count(None), job.seed()) for job in jobs]
+    return [
+        _Request(entry.file, entry.selection(operators.ALL), entry.count(None), entry.seed())
+        for entry in entries
+    ]

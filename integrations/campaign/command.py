@@ -89,8 +89,11 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
         fresh: Annotated[bool, Option("--fresh", help="Reuse no stored verdict.")] = False,
         matrix: Annotated[bool, Option("--matrix", help="Run every reaching test; list idle ones.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+        verbose: Annotated[
+            bool, Option("--verbose", "-v", help="Say why a mutant is rebuilt, or a test runs alone.")
+        ] = False,
     ) -> None:
-        from integrations.campaign.mutate import Mutation
+        from integrations.campaign.mutate import MutateCommand
 
         flags = {
             "paths": [path.absolute() for path in paths or ()],
@@ -113,6 +116,7 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
             "matrix": matrix or None,
             "scheduler": scheduler,
             "equivalents": equivalents or None,
+            "verbose": verbose or None,
             "test_args": context.meta[_TOOL_ARGUMENTS],
         }
-        Mutation(tool, root, flags, config).run(only_list=only_list)
+        MutateCommand(tool, root, flags, config).run(only_list=only_list)

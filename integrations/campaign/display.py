@@ -3,16 +3,15 @@
 import os
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rich.table import Column, Table
 from rich.text import Text
 
-from core.campaign.pins import NOT_SCORED
-from core.campaign.protocol import TestId
-from core.campaign.verdict import UNDETECTED, Findings, Status, Verdict, score, tally
-from core.campaign.verification import Recheck
+from core.campaign.sandbox.pins import NOT_SCORED
+from core.campaign.trial import TestId
+from core.campaign.verdict import ERRORS, UNDETECTED, Recheck, Results, Status, Verdict, score, tally
 from core.mutation.mutant import Mutant
 from core.report.diff import changed_lines
 from core.report.matrix import idle_and_redundant
@@ -22,8 +21,6 @@ from core.report.table import score_table
 from core.solidity.solc import Solc
 from core.support.errors import ScoreTooLow, UnderstudyError, unknown_name
 from integrations.cli import console
-
-_ERRORS = (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)
 
 
 def compilers(used: Sequence[Solc]) -> None:
@@ -41,10 +38,10 @@ def listing(mutants: Sequence[Mutant]) -> None:
     console.note(f"{len(mutants)} mutants")
 
 
-def results(findings: Findings, about: About, report: Path) -> None:
-    for mutant, remark in survivors(findings).items():
-        _mutant(mutant, findings.verdicts[mutant], remark)
-    heading, *rows = score_table(findings)
+def summary(results: Results, about: About, report: Path) -> None:
+    for mutant, remark in survivors(results).items():
+        _mutant(mutant, results.verdicts[mutant], remark)
+    heading, *rows = score_table(results)
     table = Table(
         Column(heading[0], overflow="fold"),
         *(Column(h, justify="right") for h in heading[1:]),
@@ -56,25 +53,25 @@ def results(findings: Findings, about: About, report: Path) -> None:
     console.out.print("", table, "", sep="\n")
     if about.matrix:
         titles = "Tests that kill nothing", "Tests that the others make redundant"
-        for title, tests in zip(titles, idle_and_redundant(findings), strict=True):
+        for title, tests in zip(titles, idle_and_redundant(results), strict=True):
             _list(title, tests)
     console.out.print(f"Mutation score: {rows[-1][-1]}    Report: {os.path.relpath(report)}", style="bold")
-    counts = tally(findings.verdicts.values())
-    if reused := sum(verdict.is_reused for verdict in findings.verdicts.values()):
+    counts = tally(results.verdicts.values())
+    if reused := sum(verdict.is_reused for verdict in results.verdicts.values()):
         console.note(f"{reused} verdicts are from an earlier run; --fresh starts over")
-    if errors := sum(counts[status] for status in _ERRORS):
+    if errors := sum(counts[status] for status in ERRORS):
         console.warn(
             f"{errors} mutants failed to build or to run, so are not scored; see {report.parent / 'logs'}"
         )
-    unscored = Counter(v.reason for v in findings.verdicts.values() if v.status is Status.IGNORED)
+    unscored = Counter(v.reason for v in results.verdicts.values() if v.status is Status.IGNORED)
     for reason in (reason for reason in unscored if reason.startswith(NOT_SCORED)):
         console.warn(f"{unscored[reason]} mutants are {reason[0].lower()}{reason[1:]}")
-    for test in sorted(findings.flaky):
+    for test in sorted(results.flaky):
         console.warn(f"{test} is flaky with no mutant on, so it kills nothing")
 
 
-def gate(findings: Findings, fail_under: float | None) -> None:
-    counts = tally(findings.verdicts.values())
+def gate(results: Results, fail_under: float | None) -> None:
+    counts = tally(results.verdicts.values())
     percent = score(counts)
     if fail_under is None:
         return
@@ -88,11 +85,11 @@ def gate(findings: Findings, fail_under: float | None) -> None:
         )
 
 
-def one_mutant(findings: Findings, about: About, mutant_id: str, folder: Path) -> None:
-    by_id = {mutant.id: mutant for mutant in findings.verdicts}
+def one_mutant(results: Results, about: About, mutant_id: str, folder: Path) -> None:
+    by_id = {mutant.id: mutant for mutant in results.verdicts}
     if mutant_id not in by_id:
         raise unknown_name("mutant", mutant_id, by_id)
-    verdict = findings.verdicts[by_id[mutant_id]]
+    verdict = results.verdicts[by_id[mutant_id]]
     _mutant(by_id[mutant_id], verdict)
     if verdict.reason:
         console.out.print(f"Reason: {verdict.reason}")
@@ -108,24 +105,24 @@ def one_mutant(findings: Findings, about: About, mutant_id: str, folder: Path) -
         console.out.print(f"Put it in your tree, to write a test for it:\n    git apply {patch}")
 
 
-def interrupted(findings: Findings, report: Path) -> None:
-    judged = len(findings.verdicts) - tally(findings.verdicts.values())[Status.PENDING]
+def interrupted(results: Results, report: Path) -> None:
+    judged = len(results.verdicts) - tally(results.verdicts.values())[Status.PENDING]
     console.warn(
-        f"interrupted after {judged} of {len(findings.verdicts)} mutants; the partial report is {report}"
+        f"interrupted after {judged} of {len(results.verdicts)} mutants; the partial report is {report}"
     )
 
 
-def verification(rechecks: Sequence[Recheck]) -> None:
-    if different := [recheck for recheck in rechecks if not recheck.agrees]:
+def verification(rechecks: Mapping[Mutant, Recheck]) -> None:
+    if different := {mutant: recheck for mutant, recheck in rechecks.items() if not recheck.agrees}:
         listed = "".join(
-            f"\n  {r.mutant.place} {r.mutant.id}: {r.fast.status}, but {r.rebuilt.status} when rebuilt"
-            for r in different
+            f"\n  {mutant.place} {mutant.id}: {r.fast.status}, but {r.rebuilt.status} when rebuilt"
+            for mutant, r in different.items()
         )
         raise UnderstudyError(
             f"{len(different)} of {len(rechecks)} verdicts differ from the rebuild's:{listed}",
             "The report has the rebuild's for these. Use --strategy rebuild, and please report this.",
         )
-    lucky = sum(recheck.by_luck for recheck in rechecks)
+    lucky = sum(recheck.by_luck for recheck in rechecks.values())
     detail = f" ({lucky} after replaying a fuzzer's counterexample)" if lucky else ""
     console.out.print(f"Verified: all {len(rechecks)} verdicts equal the rebuild's{detail}")
 

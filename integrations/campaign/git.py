@@ -4,7 +4,7 @@ import shutil
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from core.campaign.workspace import Mirror
+from core.campaign.sandbox.sandbox import Sandbox
 from core.solidity.source import Source
 from core.support import process
 from core.support.errors import UnderstudyError
@@ -50,12 +50,14 @@ def tracked_beside(root: Path) -> list[Path]:
     return [file for file in files if not file.is_relative_to(root)]
 
 
-def lend_history(root: Path, mirror: Mirror) -> None:
+def share_history(root: Path, sandbox: Sandbox) -> None:
     """Give a copy a repository of its own, which reads the user's objects. Scripts ask git for the commit."""
     if top := _top(root):
         # With no index, forge sees no submodule that it would try to install.
-        process.run(["git", "clone", "--bare", "--shared", "--template=", "--", top, mirror.at(top / ".git")])
-        process.run(["git", "config", "--file", mirror.at(top / ".git/config"), "core.bare", "false"])
+        process.run(
+            ["git", "clone", "--bare", "--shared", "--template=", "--", top, sandbox.at(top / ".git")]
+        )
+        process.run(["git", "config", "--file", sandbox.at(top / ".git/config"), "core.bare", "false"])
 
 
 def _top(root: Path) -> Path | None:

@@ -3,7 +3,7 @@
 import shlex
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -11,32 +11,33 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from core.campaign.campaign import Campaign, Options
-from core.campaign.contents import environment, tool_environment
-from core.campaign.store import Store
-from core.campaign.verdict import UNDETECTED, Findings, Status
-from core.campaign.verification import Recheck
-from core.campaign.workspace import scratch_folder
-from core.mutation.equivalence import Prover
-from core.mutation.generation import sample
-from core.mutation.mutant import Mutant
-from core.outdir import Outdir
+from core.campaign.campaign import Campaign, Interrupted
+from core.campaign.executor import Executor, local_executor
+from core.campaign.pipeline import run_campaign
+from core.campaign.sandbox.sandbox import scratch_folder
+from core.campaign.storage.contents import environment, tool_environment
+from core.campaign.storage.outdir import Outdir
+from core.campaign.storage.store import Store
+from core.campaign.timing import Timing
+from core.campaign.verdict import Results
 from core.report.mutation_json import About
 from core.support.errors import UnderstudyError
 from core.support.hashing import digest
 from core.support.redaction import Redactor
 from integrations.campaign import display, git, reports
 from integrations.campaign.choosing import Chooser
-from integrations.campaign.settings import Settings, load_settings
+from integrations.campaign.debug_log import DebugLog
+from integrations.campaign.settings import load_settings
 from integrations.campaign.tool import OpenProject, load_tool
 from integrations.cli import console
 
 
-class Mutation:
+class MutateCommand:
     def __init__(
         self, tool: str, given_root: Path | None, flags: Mapping[str, Any], config: Path | None
     ) -> None:
         self._started = time.monotonic()
+        self._log = DebugLog()
         self._tool = tool
         self._config = config
         self._root = load_tool(tool).find_root(given_root, flags["test_args"])
@@ -48,62 +49,63 @@ class Mutation:
 
     def run(self, *, only_list: bool) -> None:
         try:
-            with scratch_folder() as scratch:
-                project = load_tool(self._tool).open_project(
-                    self._root, self._chooser.paths, self._settings, scratch, self._redact
-                )
+            with closing(self._log), scratch_folder() as scratch:
+                project = self._open(scratch, keeps_log=not only_list)
                 display.compilers(project.compilers)
                 if only_list:
                     display.listing(list(self._chooser.choose(project.targets)))
                 else:
-                    with closing(self._store(project)) as store:
-                        self._campaign(project, store)
+                    self._run_and_report(project)
         except UnderstudyError as error:
             error.args = (self._redact(str(error)),)
             raise
 
+    def _open(self, scratch: Path, *, keeps_log: bool) -> OpenProject:
+        try:
+            tool = load_tool(self._tool)
+            return tool.open_project(self._root, self._chooser.paths, self._settings, scratch, self._redact)
+        finally:
+            if keeps_log:  # only now are the secrets in the project's settings known
+                self._log.write_to(self._outdir, self._redact, verbose=self._settings.verbose)
+
+    def _run_and_report(self, project: OpenProject) -> None:
+        settings = self._settings
+        timing, deadline = (
+            Timing(settings.jobs),
+            settings.time_budget and self._started + settings.time_budget,
+        )
+        options, choose = project.options(settings), partial(self._chooser.choose, project.targets)
+        try:
+            with closing(self._store(project)) as store, self._executor(project, timing) as executor:
+                results = run_campaign(
+                    Campaign(options, choose, executor, store, console, timing, self._redact, deadline)
+                )
+        except Interrupted as interrupt:
+            if interrupt.results.verdicts:
+                display.interrupted(interrupt.results, self._write(interrupt.results, self._about(project)))
+            raise
+        about = self._about(project)
+        display.summary(results, about, self._write(results, about))
+        if results.rechecks:
+            display.verification(results.rechecks)
+        display.gate(results, settings.fail_under)
+
+    def _executor(self, project: OpenProject, timing: Timing) -> AbstractContextManager[Executor]:
+        if not self._settings.scheduler:
+            return local_executor(project.builder, project.options(self._settings), timing, console)
+        from integrations.dask.executor import DaskExecutor
+
+        return closing(DaskExecutor(self._tool, self._root, project, self._settings, self._redact))
+
     def _store(self, project: OpenProject) -> Store:
         settings = self._settings
-        manner = settings.strategy, settings.timeout, settings.matrix, settings.test_args
-        setup = digest(version("understudy"), project.versions, project.setup, tool_environment(), manner)
-        files = digest(setup, project.contents.of(lambda name: not project.is_built(name)))
-        surroundings = digest(environment(), project.contents.of(project.is_built))
+        options = settings.strategy, settings.timeout, settings.matrix, settings.test_args
+        setup = digest(version("understudy"), project.versions, project.setup, tool_environment(), options)
+        files = digest(setup, project.contents.of(lambda name: name not in project.built_files))
+        surroundings = digest(environment(), project.contents.of(project.built_files.__contains__))
         fresh = bool(settings.fresh or settings.only or settings.verify)
         file = self._outdir.path / "results.sqlite"
         return Store(file, self._outdir.create, setup, files, surroundings, fresh=fresh)
-
-    def _campaign(self, project: OpenProject, store: Store) -> None:
-        settings = self._settings
-        deadline = settings.time_budget and self._started + settings.time_budget
-        strategy = project.strategy(settings)
-        options = Options(strategy, settings.jobs, settings.timeout, settings.matrix, deadline, self._redact)
-        campaign = Campaign(project.runner, store, options, console)
-        findings, choose = campaign.findings, partial(self._chooser.choose, project.targets)
-        rechecks: list[Recheck] = []
-        try:
-            if settings.scheduler:
-                from integrations.campaign.cluster import Cluster
-
-                store.recall_suite(findings)
-                campaign.recall(choose)
-                Cluster(self._tool, self._root, settings, self._redact).judge(
-                    project, findings, store, deadline
-                )
-            else:
-                campaign.run(choose, needs_build=settings.equivalents)
-            if settings.verify:
-                rechecks = campaign.verify(_to_verify(findings, settings))
-            if settings.equivalents:
-                campaign.ignore_equivalents(Prover(project.users_of))
-        except KeyboardInterrupt:
-            if findings.verdicts:
-                display.interrupted(findings, self._write(findings, self._about(project)))
-            raise
-        about = self._about(project)
-        display.results(findings, about, self._write(findings, about))
-        if rechecks:
-            display.verification(rechecks)
-        display.gate(findings, settings.fail_under)
 
     def _about(self, project: OpenProject) -> About:
         settings = self._settings
@@ -117,7 +119,7 @@ class Mutation:
             for path in settings.paths
         )
         words = [*paths, *choice, *(["--", *settings.test_args] if settings.test_args else [])]
-        manner = (
+        options = (
             settings.matrix,
             settings.equivalents,
             settings.ignore,
@@ -126,43 +128,30 @@ class Mutation:
         return About(
             version("understudy"),
             project.versions,
-            digest(self._chooser.all_shards, project.contents.code, project.versions, manner),
+            digest(self._chooser.all_shards, project.contents.code, project.versions, options),
             settings.shard,
             settings.matrix,
             self._redact(f"understudy {self._tool} mutate --only {{id}} {shlex.join(words)}".strip()),
             git.prefix(self._root),
         )
 
-    def _write(self, findings: Findings, about: About) -> Path:
+    def _write(self, results: Results, about: About) -> Path:
         logs = {
             f"{mutant.id}.log": f"{verdict.log}\n"
-            for mutant, verdict in findings.verdicts.items()
+            for mutant, verdict in results.verdicts.items()
             if verdict.log
         }
         if self._settings.only and (self._outdir.path / reports.REPORT).exists():
             # A retest updates the campaign's report; it does not replace it.
             whole, about = reports.read_report(self._outdir.path)
-            retested = {mutant.id: verdict for mutant, verdict in findings.verdicts.items()}
-            verdicts = {
-                mutant: retested.get(mutant.id, verdict) for mutant, verdict in whole.verdicts.items()
-            }
-            findings = replace(whole, verdicts=verdicts, tests=sorted({*whole.tests, *findings.tests}))
+            retested = {mutant.id: verdict for mutant, verdict in results.verdicts.items()}
+            verdicts = {m: retested[m.id] for m in whole.verdicts if m.id in retested}
+            results = replace(whole.with_verdicts(verdicts), tests=sorted({*whole.tests, *results.tests}))
             for name, log in logs.items():
                 self._outdir.write(f"logs/{name}", log)
         else:
             self._outdir.replace_folder("logs", logs)
-        return reports.write_reports(self._outdir, findings, about)
-
-
-def _to_verify(findings: Findings, settings: Settings) -> Sequence[Mutant]:
-    """Half from the undetected, where a wrong choice of tests would hide, and the rest from the others."""
-    judged = {
-        m: v.status for m, v in findings.verdicts.items() if v.status not in (Status.IGNORED, Status.PENDING)
-    }
-    undetected = [mutant for mutant, status in judged.items() if status in UNDETECTED]
-    others = [mutant for mutant, status in judged.items() if status not in UNDETECTED]
-    first = sample(undetected, max(-(-settings.verify // 2), settings.verify - len(others)), settings.seed)
-    return first + sample(others, settings.verify - len(first), settings.seed)
+        return reports.write_reports(self._outdir, results, about)
 
 
 def _secret_values(words: Sequence[str]) -> Iterator[str]:

@@ -12,12 +12,12 @@ _DEFAULT = Path("understudy-out")
 
 def report(outdir: Folder = _DEFAULT, fail_under: FailUnder = None) -> None:
     """Show a campaign's results, and write its reports again."""
-    from core.outdir import Outdir
+    from core.campaign.storage.outdir import Outdir
     from integrations.campaign import display, reports
 
-    findings, about = reports.read_report(outdir)
-    display.results(findings, about, reports.write_reports(Outdir(outdir), findings, about))
-    display.gate(findings, fail_under)
+    results, about = reports.read_report(outdir)
+    display.summary(results, about, reports.write_reports(Outdir(outdir), results, about))
+    display.gate(results, fail_under)
 
 
 def show(mutant_id: Annotated[str, Argument(metavar="ID")], outdir: Folder = _DEFAULT) -> None:
@@ -33,9 +33,9 @@ def merge(
     fail_under: FailUnder = None,
 ) -> None:
     """Join the reports of a campaign that was split with --shard."""
-    from core.outdir import Outdir
+    from core.campaign.storage.outdir import Outdir
     from integrations.campaign import display, merging, reports
 
-    findings, about = merging.merged(shards)
-    display.results(findings, about, reports.write_reports(Outdir(outdir), findings, about))
-    display.gate(findings, fail_under)
+    results, about = merging.merged(shards)
+    display.summary(results, about, reports.write_reports(Outdir(outdir), results, about))
+    display.gate(results, fail_under)

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from core.campaign.verdict import UNDETECTED, Findings
-from core.outdir import Outdir
+from core.campaign.storage.outdir import Outdir
+from core.campaign.verdict import UNDETECTED, Results
 from core.report.html import html
 from core.report.markdown import markdown
 from core.report.mutation_json import FORMAT, About, from_mutation_json, mutation_json
@@ -18,12 +18,12 @@ REPORT = "mutation.json"
 _VIEWER, _VIEWER_VERSION = "mutation-testing-elements", "3.9.0"
 
 
-def write_reports(outdir: Outdir, findings: Findings, about: About) -> Path:
-    report = mutation_json(findings, about)
+def write_reports(outdir: Outdir, results: Results, about: About) -> Path:
+    report = mutation_json(results, about)
     file = outdir.write(REPORT, json.dumps(report, ensure_ascii=False, indent=1) + "\n")
-    outdir.write("mutation.md", markdown(findings))
-    outdir.write("mutation.sarif", json.dumps(sarif(findings, about), indent=1) + "\n")
-    survivors = (mutant for mutant, verdict in findings.verdicts.items() if verdict.status in UNDETECTED)
+    outdir.write("mutation.md", markdown(results))
+    outdir.write("mutation.sarif", json.dumps(sarif(results, about), indent=1) + "\n")
+    survivors = (mutant for mutant, verdict in results.verdicts.items() if verdict.status in UNDETECTED)
     outdir.replace_folder("patches", {f"{mutant.id}.patch": git_patch(mutant) for mutant in survivors})
     try:
         outdir.write("mutation.html", html(report, _viewer()))
@@ -33,7 +33,7 @@ def write_reports(outdir: Outdir, findings: Findings, about: About) -> Path:
     return file
 
 
-def read_report(path: Path) -> tuple[Findings, About]:
+def read_report(path: Path) -> tuple[Results, About]:
     file = path / REPORT if path.is_dir() else path
     try:
         report = json.loads(file.read_bytes())

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import tomli
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
 
-from core.campaign.campaign import Strategy
+from core.campaign.options import Strategy
 from core.support.errors import UnderstudyError
 from core.support.workers import usable_cores
 from integrations.cli.validation import validated
@@ -53,6 +53,7 @@ class Settings(BaseModel):
     fresh: bool = False
     matrix: bool = False
     scheduler: str | None = None
+    verbose: bool = False
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -81,10 +82,6 @@ def load_settings(root: Path, flags: Mapping[str, Any]) -> Settings:
         validated(Settings, fields, "setting", where)
         merged |= fields
     settings = Settings(**merged)
-    if settings.scheduler and (settings.verify or settings.equivalents):
-        raise UnderstudyError(
-            "--verify and --equivalents do not run on a cluster", "Use them without --scheduler."
-        )
     return settings.model_copy(
         update={"paths": [root / p for p in settings.paths], "outdir": root / settings.outdir}
     )

@@ -1,16 +1,15 @@
 """What the `mutate` command needs from a test tool's package."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from core.campaign.campaign import Strategy
-from core.campaign.contents import Contents
-from core.campaign.protocol import Runner
-from core.campaign.workspace import Mirror
-from core.mutation.equivalence import Users
+from core.campaign.options import Options, Strategy
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.storage.contents import Contents
+from core.campaign.tool import Builder
 from core.mutation.generation import Target
 from core.solidity.solc import Solc
 from core.support.redaction import Redactor
@@ -19,24 +18,33 @@ from integrations.campaign.settings import Settings
 
 @dataclass(frozen=True)
 class OpenProject:
+    """A snapshot of the user's project, and the means to build it."""
+
     targets: Sequence[Target]
-    runner: Runner
-    users_of: Callable[[str], Users]
+    builder: Builder
     compilers: Sequence[Solc]
     versions: Mapping[str, str]
-    snapshot: Mirror
+    snapshot: Sandbox
     contents: Contents
     setup: str = ""  # a hash of any settings from outside the snapshot
     can_switch: bool = True  # if not, every mutant is rebuilt
-    is_built: Callable[[str], bool] = lambda name: (
-        False
-    )  # whether a file is the output of the user's own build
+    built_files: frozenset[str] = frozenset()  # those of `contents` that the user's own build wrote
 
-    def strategy(self, settings: Settings) -> Strategy:
-        return settings.strategy if self.can_switch else Strategy.REBUILD
+    def options(self, settings: Settings) -> Options:
+        return Options(
+            settings.strategy if self.can_switch else Strategy.REBUILD,
+            settings.jobs,
+            settings.timeout,
+            settings.matrix,
+            settings.verify,
+            settings.seed,
+            settings.equivalents,
+        )
 
 
 class Tool(Protocol):
+    """The module `integrations.<name>.tool`."""
+
     def find_root(self, given: Path | None, test_arguments: Sequence[str]) -> Path: ...
 
     def open_project(

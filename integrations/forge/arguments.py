@@ -1,7 +1,7 @@
 """Sorts the arguments that the user gave for `forge test` by where each has to go."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from core.support.errors import UnderstudyError
@@ -29,6 +29,8 @@ _REFUSED = """
 
 @dataclass
 class ForgeArguments:
+    """The user's arguments, by the forge command or the variable that takes each."""
+
     variables: dict[str, str] = field(default_factory=dict)
     for_config: list[str] = field(default_factory=list)
     for_build: list[str] = field(default_factory=list)
@@ -38,7 +40,8 @@ class ForgeArguments:
     gas_snapshot_check: str | None = None
 
 
-def sort_arguments(forge: Path, words: Sequence[str]) -> ForgeArguments:
+@cache  # it starts forge several times for each flag
+def sort_arguments(forge: Path, words: tuple[str, ...]) -> ForgeArguments:
     arguments = ForgeArguments()
     for option in read_options(forge, words):
         if option.flag in _REFUSED.split():

@@ -92,7 +92,7 @@ def find_forge() -> Path:
 
 
 def find_root(given: Path | None, test_arguments: Sequence[str]) -> Path:
-    named = given or sort_arguments(find_forge(), test_arguments).root
+    named = given or sort_arguments(find_forge(), tuple(test_arguments)).root
     return nearest_root(named, "foundry.toml", "Foundry")
 
 

@@ -11,17 +11,17 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from core.campaign.protocol import Inputs, TestId
-from core.campaign.workspace import Mirror
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.trial import TestId, TestKind
 from integrations.forge.project import ForgeProject
-from integrations.forge.results import Entry
+from integrations.forge.results import ForgeResult
 
 _SUITE = "<suite>"  # a suite runs under many names
 
 
 class SavedFailures:
-    def __init__(self, project: ForgeProject, mirror: Mirror) -> None:
-        self._folder = mirror.at(project.layout.failures)
+    def __init__(self, project: ForgeProject, sandbox: Sandbox) -> None:
+        self._folder = sandbox.at(project.layout.failures)
         self._kept = {
             kind: project.snapshot.at(folder) / "failures"
             for kind, folder in project.layout.saved_failures().items()
@@ -43,7 +43,7 @@ class SavedFailures:
             for name, text in json.loads(counterexample or "{}").items():
                 self._write(name.replace(_SUITE, alias), text)
 
-    def counterexample(self, entry: Entry) -> str:
+    def counterexample(self, entry: ForgeResult) -> str:
         """What forge saved for a test that failed; empty if nothing."""
         found = {
             str(file.relative_to(self._folder)).replace(f"/{entry.suite}/", f"/{_SUITE}/"): _for_any_build(
@@ -54,9 +54,9 @@ class SavedFailures:
         }
         return json.dumps(found) if found else ""
 
-    def _files_of(self, entry: Entry) -> Iterable[Path]:
+    def _files_of(self, entry: ForgeResult) -> Iterable[Path]:
         name = entry.name.partition("(")[0]
-        if entry.inputs is Inputs.RANDOM:
+        if entry.kind is TestKind.FUZZ:
             return self._folder / "fuzz/failures", self._folder / "fuzz/failures" / entry.suite / name
         suite = self._folder / "invariant/failures" / entry.suite
         return suite / name, suite / "invariants" / name, *suite.glob("handlers/*")

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from core.campaign.protocol import Outcome
+from core.campaign.trial import Outcome
 from core.support.errors import UnderstudyError
-from integrations.forge.results import Entry
+from integrations.forge.results import ForgeResult
 
 
 class GasSnapshots:
@@ -16,7 +16,7 @@ class GasSnapshots:
         self._stored = cache(lambda group: _read(folder / f"{group}.json"))
         self._last_writer: dict[tuple[str, str, tuple[str, str]], str] = {}
 
-    def checked(self, file: str, suite: str, entries: Sequence[Entry]) -> Iterator[Entry]:
+    def checked(self, file: str, suite: str, entries: Sequence[ForgeResult]) -> Iterator[ForgeResult]:
         """A suite's entries, failed where a value differs from the stored one.
 
         Where tests share a label, only the last one's value counts. The first run of a suite has all its

@@ -5,27 +5,27 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from core.campaign.protocol import Outcome, TestId
+from core.campaign.trial import Outcome, TestId
 from core.support import process
 from integrations.forge.arguments import quoted
-from integrations.forge.plain import PlainBuild
+from integrations.forge.built_project import BuiltProject
 from integrations.forge.results import parse_entries
 from integrations.forge.testing import exactly
 
 
-def passes_in_place(plain: PlainBuild, tests: Sequence[TestId]) -> bool | None:
+def passes_in_place(plain: BuiltProject, tests: Sequence[TestId]) -> bool | None:
     """None if a test could write there, or forge cannot say. All that forge itself writes goes elsewhere."""
     project, suites = plain.project, {test.whole_suite for test in tests}
     layout, folder = project.layout, project.scratch / "in-place"
-    if any(map(plain.may_write, suites)) or layout.checks_gas_snapshots:
+    if any(map(plain.analysis.may_write, suites)) or layout.checks_gas_snapshots:
         return None
     # It starts from our build, so that it has little to compile.
-    shutil.copytree(plain.build.out, folder / "out", symlinks=True)
-    paths = plain.build.cache["paths"] | {
+    shutil.copytree(plain.output.out, folder / "out", symlinks=True)
+    paths = plain.output.cache["paths"] | {
         "artifacts": f"{folder}/out",
         "build_infos": f"{folder}/out/build-info",
     }
-    (folder / plain.build.cache_file.name).write_text(json.dumps(plain.build.cache | {"paths": paths}))
+    (folder / plain.output.cache_file.name).write_text(json.dumps(plain.output.cache | {"paths": paths}))
     places = {
         "OUT": "out",
         "BUILD_INFO_PATH": "out/build-info",

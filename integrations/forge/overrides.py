@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from core.campaign.workspace import Mirror
+from core.campaign.sandbox.sandbox import Sandbox
 from integrations.forge.arguments import quoted
-from integrations.forge.snapshot import Layout
+from integrations.forge.snapshot import ForgeLayout
 
 
-def overrides(layout: Layout, mirror: Mirror) -> dict[str, str]:
+def overrides(layout: ForgeLayout, sandbox: Sandbox) -> dict[str, str]:
     def relative(path: str | Path) -> str:
         return os.path.relpath(layout.root / path, layout.root)
 
@@ -49,14 +49,14 @@ def overrides(layout: Layout, mirror: Mirror) -> dict[str, str]:
         "INVARIANT_SHOW_METRICS": "true",
         **{f"{kind}_CORPUS_DIR": quoted(relative(path)) for kind, path in layout.corpora.items()},
         **({"CODE_SIZE_LIMIT": str(config.code_size_limit)} if config.code_size_limit else {}),
-        **({"CONFIG": str(mirror.at(layout.config_files[0]))} if "FOUNDRY_CONFIG" in os.environ else {}),
+        **({"CONFIG": str(sandbox.at(layout.config_files[0]))} if "FOUNDRY_CONFIG" in os.environ else {}),
     }
     return {f"FOUNDRY_{name}": value for name, value in settings.items()} | {
         "FORGE_GAS_REPORT": "false",
         "FORGE_ALLOW_FAILURE": "false",
         "RUST_LOG": "error",  # which is how a failing node shows
         "NO_COLOR": "1",
-        "PWD": str(mirror.at(layout.root)),
+        "PWD": str(sandbox.at(layout.root)),
         # Or forge would install some other repository's submodules.
-        "GIT_CEILING_DIRECTORIES": str(mirror.top),
+        "GIT_CEILING_DIRECTORIES": str(sandbox.top),
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from core.campaign.workspace import Mirror
+from core.campaign.sandbox.sandbox import Sandbox
 from integrations.campaign.settings import read_toml
 from integrations.forge.config import Permission
 
@@ -24,10 +24,10 @@ def outside_the_copy(root: Path, permissions: Sequence[Permission]) -> list[Path
     return [path for path in absolute if not path.is_relative_to(root)]
 
 
-def make_relative(mirror: Mirror, root: Path, files: Sequence[Path]) -> None:
+def make_relative(sandbox: Sandbox, root: Path, files: Sequence[Path]) -> None:
     """An absolute path into the project would open the user's tree to a mutant, and not open the copy."""
     for file in files:
-        document = read_toml(mirror.at(file))
+        document = read_toml(sandbox.at(file))
         lists = [found for found in _lists_in(document) if any(Path(p["path"]).is_absolute() for p in found)]
         for permissions in lists:
             for permission in list(permissions):
@@ -39,19 +39,21 @@ def make_relative(mirror: Mirror, root: Path, files: Sequence[Path]) -> None:
                     if real.is_relative_to(root):
                         permissions.remove(permission)
         if lists:
-            mirror.write(file, tomli_w.dumps(document))
+            sandbox.write(file, tomli_w.dumps(document))
 
 
-def allow_writing(mirror: Mirror, files: Sequence[Path], in_force: Sequence[Permission], folder: str) -> None:
+def allow_writing(
+    sandbox: Sandbox, files: Sequence[Path], in_force: Sequence[Permission], folder: str
+) -> None:
     """Add a permission to every profile. The first file is the main one."""
-    documents = [read_toml(mirror.at(file)) for file in files]
+    documents = [read_toml(sandbox.at(file)) for file in files]
     if not any(list(_lists_in(document.get("profile", {}).get("default"))) for document in documents):
         default = documents[0].setdefault("profile", {}).setdefault("default", {})
         default["fs_permissions"] = [p.model_dump() for p in in_force if not Path(p.path).is_absolute()]
     for file, document in zip(files, documents, strict=True):
         for permissions in _lists_in(document):
             permissions.append({"access": "write", "path": folder})
-        mirror.write(file, tomli_w.dumps(document))
+        sandbox.write(file, tomli_w.dumps(document))
 
 
 def _copied_part(root: Path, name: str) -> Path | None:

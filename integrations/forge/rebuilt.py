@@ -2,41 +2,44 @@
 
 from pathlib import Path
 
-from core.campaign.pins import Pin, build_following
-from core.campaign.protocol import Problem, Run, Trial, build_time_limit
+from core.campaign.programs import Original, Rebuilt
+from core.campaign.sandbox.pins import Pin, build_following
+from core.campaign.tool import build_time_limit
+from core.campaign.trial import Problem, Run, Trial
 from core.solidity.solc import is_rejection
-from core.solidity.source import Source
 from integrations.forge import scope
-from integrations.forge.build import Build
+from integrations.forge.build_output import BuildOutput
+from integrations.forge.built_project import BuiltProject
 from integrations.forge.lean import Edits, lean_edits
-from integrations.forge.plain import PlainBuild
 from integrations.forge.testing import Tester, exactly
 
 _MAX_PATTERN = 60_000  # characters; the system limits the length of an argument
 
 
 class RebuiltCopy:
-    def __init__(self, plain: PlainBuild, top: Path) -> None:
+    def __init__(self, plain: BuiltProject, top: Path) -> None:
         self._plain = plain
         self._project = plain.project
         layout = plain.project.layout
-        self._writable = layout.writable(plain.build.mirror)
-        self._mirror = plain.build.mirror.clone(top, [layout.out, layout.cache, *self._writable])
-        self._tester = Tester(plain, self._mirror)
+        self._writable = layout.writable(plain.output.sandbox)
+        self._sandbox = plain.output.sandbox.clone(top, [layout.out, layout.cache, *self._writable])
+        self._tester = Tester(plain, self._sandbox)
         self._edits = Edits()
         self._is_built = False
 
     def run(self, trial: Trial) -> Run:
-        edits = Edits()
-        if isinstance(trial.program, Source):
+        edits, program = Edits(), trial.program
+        if isinstance(program, Rebuilt):
             edits = (
-                lean_edits(self._plain, trial.program, trial.tests) if trial.lean else Edits([trial.program])
+                lean_edits(self._plain, program.source, trial.tests)
+                if program.lean
+                else Edits([program.source])
             )
         try:
             return self._load(edits) or (self._test(trial) if trial.tests else Run())
         finally:
-            if self._writable and any(self._plain.may_write(test) for test in trial.tests):
-                self._mirror.reset(self._writable, self._plain.build.mirror)
+            if self._writable and any(self._plain.analysis.may_write(test) for test in trial.tests):
+                self._sandbox.reset(self._writable, self._plain.output.sandbox)
                 self._is_built = False
 
     def _load(self, edits: Edits) -> Run | None:
@@ -49,27 +52,27 @@ class RebuiltCopy:
                 *(layout.path(s.path) for s in self._edits.sources),
                 *(f for pin in pins for f in pin.files),
             ]
-            stale = [self._mirror.real(self._mirror.at(file).resolve()) for file in edited]
-            self._mirror.reset([*stale, layout.out, layout.cache], self._plain.build.mirror)
-        self._plain.build.relocate(self._mirror)
+            stale = [self._sandbox.real(self._sandbox.at(file).resolve()) for file in edited]
+            self._sandbox.reset([*stale, layout.out, layout.cache], self._plain.output.sandbox)
+        self._plain.output.relocate(self._sandbox)
         self._edits = edits
         for source in edits.sources:
-            self._mirror.write(layout.path(source.path), source.text)
-        failure = build_following(pins, self._mirror, self._build)
+            self._sandbox.write(layout.path(source.path), source.text)
+        failure = build_following(pins, self._sandbox, self._build)
         self._is_built = failure is None
         return Run(problem=Problem.PIN, log=failure.cannot_follow) if isinstance(failure, Pin) else failure
 
     def _build(self) -> Run | None:
-        built = self._project.build(self._mirror, self._edits.skips, build_time_limit(self._plain.seconds))
+        built = self._project.build(self._sandbox, self._edits.skips, build_time_limit(self._plain.seconds))
         if built.returncode == 0:
             return None
         problem = Problem.COMPILER if is_rejection(built.output) else Problem.TOOLING
-        return Run(problem=problem, log=self._mirror.as_real(built.log))
+        return Run(problem=problem, log=self._sandbox.as_real(built.log))
 
     def _test(self, trial: Trial) -> Run:
-        if not any(self._plain.footprint(test).loads_artifacts for test in trial.tests):
+        if not any(self._plain.analysis.footprint(test).loads_artifacts for test in trial.tests):
             return self._test_matching(trial)
-        build = Build(self._project, self._mirror)
+        build = BuildOutput(self._project, self._sandbox)
         build.write_cache(
             scope.with_every_file(build, build.cache["files"], {test.file for test in trial.tests})
         )
@@ -87,11 +90,11 @@ class RebuiltCopy:
         for stop in [["--fail-fast"], []] if trial.stop_early else [[]]:
             self._tester.failures.clear()
             self._tester.failures.lay_out(aliases, trial.counterexample)
-            session = self._tester.run(trial, [*words, *stop], {}, trial.timeout)
-            entries = self._tester.entries_for(session, trial, aliases)
+            forge_run = self._tester.run(trial, [*words, *stop], {}, trial.timeout)
+            entries = self._tester.entries_for(forge_run, trial, aliases)
             # The patterns can let in other tests, and one of those failing must not cut ours short.
-            if not self._tester.is_cut_short(session, trial, entries):
+            if not self._tester.is_cut_short(forge_run, trial, entries):
                 break
-        if trial.program is None:
-            self._plain.remember(entries)
-        return self._tester.conclude(session, trial, entries)
+        if isinstance(trial.program, Original):
+            self._plain.analysis.remember(entries)
+        return self._tester.conclude(forge_run, trial, entries)

@@ -6,21 +6,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.campaign.protocol import Inputs, Outcome
-from core.mutation.switch import PROBE_BASE
+from core.campaign.trial import Outcome, TestKind
+from core.mutation.schemata.switch import PROBE_BASE
 from core.support.errors import UnderstudyError
-from integrations.campaign.footprints import INVARIANT_PREFIXES
+from integrations.solidity_tests.footprints import INVARIANT_PREFIXES
 
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
 _GAS_OF_KIND = {"Unit": "gas", "Fuzz": "mean_gas", "Table": "mean_gas", "Invariant": ""}
 _PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**9}\d{{9}}")
-# A write in a static call counts too. It takes all the gas, and deleting an event can undo it.
-OUT_OF_GAS = re.compile(r"OutOfGas|OOG|out of gas|StateChangeDuringStaticCall")
+# The ways in which a call takes all its gas. Deleting an event can undo a write in a static call.
+BURNS_ALL_GAS = re.compile(r"OutOfGas|OOG|out of gas|StateChangeDuringStaticCall")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ForgeResult:
+    """What forge reported for one test."""
+
     unit: str
     suite: str
     name: str
@@ -37,16 +39,16 @@ class Entry:
     is_set_up: bool  # forge gives one entry in place of all of a suite's tests when its set-up fails or skips
 
     @property
-    def inputs(self) -> Inputs:
+    def kind(self) -> TestKind:
         if self.name.startswith(INVARIANT_PREFIXES):
-            return Inputs.RANDOM_CALLS
+            return TestKind.INVARIANT
         return (
-            Inputs.RANDOM if self.name.startswith("test") and not self.name.endswith("()") else Inputs.FIXED
+            TestKind.FUZZ if self.name.startswith("test") and not self.name.endswith("()") else TestKind.UNIT
         )
 
     @property
     def is_unit_test(self) -> bool:
-        return self.inputs is Inputs.FIXED and self.name.endswith("()")
+        return self.kind is TestKind.UNIT and self.name.endswith("()")
 
 
 def last_json(stdout: str, **options: Any) -> Any:
@@ -57,7 +59,7 @@ def last_json(stdout: str, **options: Any) -> Any:
         return None
 
 
-def parse_entries(stdout: str) -> list[Entry] | None:
+def parse_entries(stdout: str) -> list[ForgeResult] | None:
     """None if forge did not get as far as reporting."""
     try:
         suites = last_json(stdout, object_hook=_without_bulk)
@@ -86,7 +88,7 @@ def _without_bulk(fields: dict[str, Any]) -> Any:
     return fields
 
 
-def _entries(key: str, suite: dict[str, Any]) -> Iterator[Entry]:
+def _entries(key: str, suite: dict[str, Any]) -> Iterator[ForgeResult]:
     unit, _, name = key.rpartition(":")
     tests = suite["test_results"]
     own_seconds = {test: _seconds(result["duration"]) for test, result in tests.items()}
@@ -95,7 +97,7 @@ def _entries(key: str, suite: dict[str, Any]) -> Iterator[Entry]:
         ((kind, figures),) = result["kind"].items()
         calls = {call for _, arena in result["traces"] for call in arena}
         failures = [*result.get("invariant_failures", ()), *result.get("invariant_handler_failures", ())]
-        entry = Entry(
+        entry = ForgeResult(
             unit=unit,
             suite=name,
             name=test,
@@ -114,14 +116,14 @@ def _entries(key: str, suite: dict[str, Any]) -> Iterator[Entry]:
                 for group, values in result["gas_snapshots"].items()
                 for label, value in values.items()
             },
-            ran_out_of_gas=any(OUT_OF_GAS.search(str(status)) for _, _, status in calls),
+            ran_out_of_gas=any(BURNS_ALL_GAS.search(str(status)) for _, _, status in calls),
             failed_to_deploy=any(how.startswith("CREATE") and not succeeded for how, succeeded, _ in calls),
             is_set_up=test in ("setUp()", "constructor()", "afterInvariant()"),
         )
         yield from _each_invariant(entry, result.get("invariant_predicate_results") or ())
 
 
-def _each_invariant(campaign: Entry, predicates: Any) -> Iterator[Entry]:
+def _each_invariant(campaign: ForgeResult, predicates: Any) -> Iterator[ForgeResult]:
     """forge 1.8 checks all of a suite's invariants in one campaign, which has the first one's name."""
     outcomes = [_OUTCOMES[predicate["status"]] for predicate in predicates]
     # A failed assertion in a handler fails the campaign, but no invariant in particular.

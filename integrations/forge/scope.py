@@ -11,7 +11,7 @@ from typing import Any
 
 from core.solidity.call_graph import imported_by
 from core.support.grouping import grouped
-from integrations.forge.build import Build, with_artifact
+from integrations.forge.build_output import BuildOutput, with_artifact
 
 # forge ignores what follows a dot in an artifact's name.
 SUITE_PATTERN, TEST = r"\.scope$", "test_scope()"
@@ -21,7 +21,7 @@ _TEST = {"type": "function", "name": TEST[:-2], "inputs": [], "outputs": [], "st
 _CONSTRUCTOR = {"type": "constructor", "inputs": [{"name": "", "type": "bool"}], "stateMutability": "payable"}
 
 
-def with_every_file(build: Build, files: Mapping[str, Any], running: Iterable[str]) -> dict[str, Any]:
+def with_every_file(build: BuildOutput, files: Mapping[str, Any], running: Iterable[str]) -> dict[str, Any]:
     """`files` is what forge's cache has under that name, and `running` has the files of the suites to run."""
     in_scope = imported_by(build.imports, [*running, *build.in_src])
     listed = (a for a in build.artifacts() if a.contract in files[a.unit]["artifacts"])

@@ -1,10 +1,11 @@
 """Where a Foundry project keeps things, and which of them go into its snapshot."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
-from core import outdir
-from core.campaign.workspace import Mirror, Treatment
+from core.campaign.sandbox.sandbox import Sandbox, Treatment
+from core.campaign.storage import outdir
 from core.support.redaction import dotenv
 from integrations.campaign import git
 from integrations.campaign.settings import read_toml
@@ -16,8 +17,8 @@ _BUILD_INPUTS = (".sol", ".yul", ".vy", ".vyi", ".toml", "remappings.txt", "pack
 _DEFAULT_SEED = 0x756E6465727374756479
 
 
-class Layout:
-    """All paths here are the user's real ones; a Mirror turns them into a copy's."""
+class ForgeLayout:
+    """All paths here are the user's real ones; a Sandbox turns them into a copy's."""
 
     def __init__(self, root: Path, config: ForgeConfig, arguments: ForgeArguments) -> None:
         self.root = root
@@ -55,22 +56,26 @@ class Layout:
 
     def is_read_by_forge(self, name: str) -> bool:
         """Whether a file can change the outcome of a test that reads none."""
+        return name.endswith(_BUILD_INPUTS) or f"{name}/".startswith(self._folders_read_by_forge)
+
+    @cached_property
+    def _folders_read_by_forge(self) -> tuple[str, ...]:
         folders = [*self.corpora.values(), *self.saved_failures().values()]
         if self.checks_gas_snapshots:
             folders.append(self.snapshots)
-        return name.endswith(_BUILD_INPUTS) or any(map(self.path(name).is_relative_to, folders))
+        return tuple("" if path == self.root else f"{os.path.relpath(path, self.root)}/" for path in folders)
 
-    def writable(self, mirror: Mirror) -> list[Path]:
+    def writable(self, sandbox: Sandbox) -> list[Path]:
         """What a test can change."""
         if self.config.ffi:
             return [Path("/")]
         permitted = [path for path, can_write in self._permitted.items() if can_write]
-        copies = (copy for path in map(mirror.at, permitted) for copy in (path, *path.rglob("*")))
+        copies = (copy for path in map(sandbox.at, permitted) for copy in (path, *path.rglob("*")))
         targets = (copy.resolve() for copy in copies if copy.is_symlink())
-        linked = (mirror.real(target) for target in targets if target.is_relative_to(mirror.top))
+        linked = (sandbox.real(target) for target in targets if target.is_relative_to(sandbox.top))
         return [*permitted, *linked, *self.corpora.values()]
 
-    def take_snapshot(self, mirror: Mirror) -> None:
+    def take_snapshot(self, sandbox: Sandbox) -> None:
         config = self.config
         named = [config.src, config.test, *config.libs, *config.allow_paths, *config.include_paths]
         named += (remapping.partition("=")[2] for remapping in config.remappings)
@@ -91,11 +96,11 @@ class Layout:
             is_read = config.ffi or path.name.endswith(_BUILD_INPUTS) or f"{path}/".startswith(prefixes)
             return Treatment.COPY if is_read else Treatment.LOOK_INSIDE
 
-        mirror.take(paths, treatment)
-        permissions.make_relative(mirror, self.root, self.config_files)
+        sandbox.take(paths, treatment)
+        permissions.make_relative(sandbox, self.root, self.config_files)
 
-    def allow_writing(self, mirror: Mirror, folder: str) -> None:
-        permissions.allow_writing(mirror, self.config_files, self.config.fs_permissions, folder)
+    def allow_writing(self, sandbox: Sandbox, folder: str) -> None:
+        permissions.allow_writing(sandbox, self.config_files, self.config.fs_permissions, folder)
 
     def saved_failures(self) -> dict[str, Path]:
         """Folders of failing inputs that the project keeps, for forge to try first."""

@@ -14,19 +14,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from core.campaign.markers import Markers
-from core.campaign.protocol import Run, TestId, Trial
-from core.campaign.workspace import Mirror
-from core.mutation import switch
+from core.campaign.programs import Switched, Watching
+from core.campaign.sandbox.markers import Markers
+from core.campaign.trial import Run, TestId, Trial
+from core.mutation.schemata import switch
 from core.support.grouping import grouped
-from integrations.campaign.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
 from integrations.forge import scope
 from integrations.forge.arguments import quoted
-from integrations.forge.build import Build, signature, with_artifact
+from integrations.forge.build_output import BuildOutput, signature, with_artifact
+from integrations.forge.built_project import BuiltProject
 from integrations.forge.gas_shortage import needs_traces, seems_short_of_gas
-from integrations.forge.plain import PlainBuild
-from integrations.forge.results import Entry
-from integrations.forge.testing import Session, Tester
+from integrations.forge.results import ForgeResult
+from integrations.forge.switched_output import SwitchedOutput
+from integrations.forge.testing import ForgeRun, Tester
+from integrations.solidity_tests.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
 
 _TWINS = "understudy-twins"
 # The user's filters chose the tests already, and must not hide the canaries.
@@ -44,57 +45,52 @@ _ONLY_TWINS = {
 
 
 class SwitchedCopy:
-    def __init__(self, plain: PlainBuild, built: Mirror, mutated: Sequence[str], folder: Path) -> None:
+    def __init__(self, plain: BuiltProject, switched: SwitchedOutput, folder: Path) -> None:
         self._plain = plain
-        project, layout = plain.project, plain.project.layout
+        project, layout, built = plain.project, plain.project.layout, switched.output.sandbox
         self._gas_limit = layout.config.test_gas_limit
         self._writable = layout.writable(built)
         private = [layout.out, layout.cache, *self._writable]
-        mirror = built.clone(folder / "switched", private)
-        Build(project, built).relocate(mirror)
-        self._build = Build(project, mirror)
-        self._put_back_sources(mutated)
-        artifacts = [artifact.file for artifact in self._build.artifacts()]
-        if not any(plain.footprint(suite).reads_artifacts for suite in plain.listed):
-            for file in artifacts:
-                _slim(file)
-        leftovers = {mirror.at(file) for file in plain.leftovers}
-        self._markers = Markers(mirror, set(self._build.out.rglob("*")) - leftovers, plain.pins)
-        self._watched = mirror.at(layout.root / switch.WATCH_FOLDER)
-        layout.allow_writing(mirror, switch.WATCH_FOLDER)
-        self._clean = mirror.clone(folder / "clean", private) if self._writable else None
-        self._tester = Tester(plain, mirror)
+        sandbox = built.clone(folder / "switched", private)
+        switched.output.relocate(sandbox)
+        self._build = BuildOutput(project, sandbox)
+        leftovers = {sandbox.at(file) for file in plain.leftovers}
+        self._markers = Markers(sandbox, set(self._build.out.rglob("*")) - leftovers, plain.pins)
+        self._watched = sandbox.at(layout.root / switch.WATCH_FOLDER)
+        layout.allow_writing(sandbox, switch.WATCH_FOLDER)
+        self._clean = sandbox.clone(folder / "clean", private) if self._writable else None
+        self._tester = Tester(plain, sandbox)
         self._variables = project.compilers.refusing(folder / "compilers") | _size_limit(plain) | _ONLY_TWINS
         # `getCode("Pool.sol")` needs the file to have just one artifact, so the switch's own are left out.
-        ours = [name for name in self._build.suites if name not in plain.build.suites]
+        ours = [name for name in self._build.suites if name not in plain.output.suites]
         self._without_ours = _unlisted(self._build, ours)
         self._without_suites = _unlisted(self._build, [*ours, *plain.listed])  # they are the largest
         self._template = lru_cache(maxsize=64)(self._read_template)
 
     def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
-        if _is_watching(trials[0]):
-            # Each gets a position of its own, which tells whose probes are whose.
-            trials = [replace(trial, program=switch.WATCH + index) for index, trial in enumerate(trials)]
+        if isinstance(program := trials[0].program, Watching):
+            trials = [replace(t, program=replace(program, index=index)) for index, t in enumerate(trials)]
         stops_early = len(trials) == 1 and trials[0].stop_early
-        session, found, runs = self._run_once(trials, shared, ["--fail-fast"] if stops_early else [])
+        forge_run, found, runs = self._run_once(trials, shared, ["--fail-fast"] if stops_early else [])
         # forge 1.8 also stops at a set-up that skips its suite.
-        if stops_early and self._tester.is_cut_short(session, trials[0], found[0]):
-            session, found, runs = self._run_once(trials, shared, [])
-        if session.overflowed and len(trials[0].tests) > 1:
+        if stops_early and self._tester.is_cut_short(forge_run, trials[0], found[0]):
+            forge_run, found, runs = self._run_once(trials, shared, [])
+        if forge_run.overflowed and len(trials[0].tests) > 1:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
         unsure = [i for i, entries in enumerate(found) if needs_traces(entries.values(), self._gas_limit)]
-        if unsure and not trials[0].traced:
-            traced = self.run([replace(trials[i], traced=True) for i in unsure], shared=shared)
+        if unsure and not trials[0].is_traced:
+            again = [replace(trials[i], program=replace(_program(trials[i]), traced=True)) for i in unsure]
+            traced = self.run(again, shared=shared)
             for index, run in zip(unsure, traced, strict=True):
                 runs[index] = run
         return runs
 
     def _run_once(
         self, trials: Sequence[Trial], shared: bool, words: Sequence[str]
-    ) -> tuple[Session, list[dict[TestId, Entry]], list[Run]]:
+    ) -> tuple[ForgeRun, list[dict[TestId, ForgeResult]], list[Run]]:
         first, tester = trials[0], self._tester
         # The twins are made from artifacts with the switch off, and the scope from those with it set.
         aliases, files = self._write_twins(trials, self._without_suites if shared else self._without_ours)
@@ -102,34 +98,36 @@ class SwitchedCopy:
             self._markers.set_to(_position(first))
             files = self._with_scope(first, files)
         self._build.write_cache(files)
-        if _is_watching(first):
+        if isinstance(first.program, Watching):
             self._watched.mkdir()
         timeout = first.timeout and first.timeout + 5 * sum(trial.expected_seconds for trial in trials[1:])
-        session = tester.run(first, words, self._variables, timeout)
-        watched = self._take_watched() if _is_watching(first) else {}
+        forge_run = tester.run(first, words, self._variables, timeout)
+        watched = self._take_watched() if isinstance(first.program, Watching) else {}
         found = [
             {
                 test: self._completed(test, entry, watched.get(_position(trial), ()))
-                for test, entry in tester.entries_for(session, trial, names).items()
+                for test, entry in tester.entries_for(forge_run, trial, names).items()
             }
             for trial, names in zip(trials, aliases, strict=True)
         ]
         runs = [
-            tester.conclude(session, trial, entries) for trial, entries in zip(trials, found, strict=True)
+            tester.conclude(forge_run, trial, entries) for trial, entries in zip(trials, found, strict=True)
         ]
         if not shared:
             self._undo(first)
-        return session, found, runs
+        return forge_run, found, runs
 
-    def _completed(self, test: TestId, entry: Entry, watched: Sequence[int]) -> Entry:
-        is_short = seems_short_of_gas(entry, self._plain.facts.get(test), self._gas_limit)
+    def _completed(self, test: TestId, entry: ForgeResult, watched: Sequence[int]) -> ForgeResult:
+        is_short = seems_short_of_gas(entry, self._plain.analysis.first_results.get(test), self._gas_limit)
         return replace(
             entry, probes=entry.probes.union(watched), ran_out_of_gas=entry.ran_out_of_gas or is_short
         )
 
     def _with_scope(self, trial: Trial, files: dict[str, Any]) -> dict[str, Any]:
-        tests = [test for test in trial.tests if test in self._plain.facts]  # which leaves out the canaries
-        if not any(self._plain.footprint(test).loads_artifacts for test in tests):
+        tests = [
+            test for test in trial.tests if test in self._plain.analysis.first_results
+        ]  # which leaves out the canaries
+        if not any(self._plain.analysis.footprint(test).loads_artifacts for test in tests):
             return files
         return scope.with_every_file(self._build, files, {test.file for test in tests})
 
@@ -138,16 +136,6 @@ class SwitchedCopy:
         reached = [switch.watched(file.name) for file in self._watched.glob("*")]
         shutil.rmtree(self._watched, ignore_errors=True)
         return {at: [probe for _, probe in found] for at, found in grouped(reached, lambda r: r[0]).items()}
-
-    def _put_back_sources(self, mutated: Sequence[str]) -> None:
-        """The fuzzer draws on the literals in the sources; ours must not crowd out the project's."""
-        plain, project = self._plain.build, self._plain.project
-        hashes = {plain.names[unit]: file["contentHash"] for unit, file in plain.cache["files"].items()}
-        for name in mutated:
-            self._build.mirror.write(project.layout.path(name), project.read(name).text)
-        for unit, file in self._build.cache["files"].items():
-            file["contentHash"] = hashes[self._build.names[unit]]
-        self._build.write_cache(self._build.cache["files"])
 
     def _write_twins(
         self, trials: Sequence[Trial], listed: Mapping[str, Any]
@@ -191,31 +179,22 @@ class SwitchedCopy:
     def _undo(self, trial: Trial) -> None:
         self._markers.set_to(switch.OFF)
         if self._clean and any(
-            test in self._plain.facts and self._plain.may_write(test) for test in trial.tests
+            test in self._plain.analysis.first_results and self._plain.analysis.may_write(test)
+            for test in trial.tests
         ):
-            self._build.mirror.reset(self._writable, self._clean)
+            self._build.sandbox.reset(self._writable, self._clean)
 
 
-def _position(trial: Trial) -> int:
-    assert isinstance(trial.program, int)
+def _program(trial: Trial) -> Switched:
+    assert isinstance(trial.program, Switched)
     return trial.program
 
 
-def _is_watching(trial: Trial) -> bool:
-    return switch.WATCH <= _position(trial) < switch.CANARY
+def _position(trial: Trial) -> int:
+    return _program(trial).position
 
 
-def _slim(file: Path) -> None:
-    """forge reads every artifact on every run, and these parts are most of each."""
-    artifact = json.loads(file.read_bytes())
-    for part in "ast", "metadata", "rawMetadata":
-        artifact.pop(part, None)
-    for code in "bytecode", "deployedBytecode":
-        (artifact.get(code) or {}).pop("sourceMap", None)
-    file.write_text(json.dumps(artifact))
-
-
-def _unlisted(build: Build, suites: Sequence[TestId]) -> dict[str, Any]:
+def _unlisted(build: BuildOutput, suites: Sequence[TestId]) -> dict[str, Any]:
     """The cache's files without the artifacts of these contracts."""
     files = copy.deepcopy(build.cache["files"])
     for artifact in (build.suites[suite] for suite in suites if suite in build.suites):
@@ -223,12 +202,12 @@ def _unlisted(build: Build, suites: Sequence[TestId]) -> dict[str, Any]:
     return dict(files)
 
 
-def _size_limit(plain: PlainBuild) -> dict[str, str]:
+def _size_limit(plain: BuiltProject) -> dict[str, str]:
     """Switches must not trip a size limit that no mutant comes near."""
     limit = plain.project.layout.config.code_size_limit
     if not limit:
         return {}
-    codes = (json.loads(a.file.read_bytes()).get("deployedBytecode") or {} for a in plain.build.artifacts())
+    codes = (json.loads(a.file.read_bytes()).get("deployedBytecode") or {} for a in plain.output.artifacts())
     is_near = switch.is_near_size_limit((len(code.get("object", "")) // 2 for code in codes), limit)
     return {} if is_near else {"FOUNDRY_CODE_SIZE_LIMIT": str(2**31)}
 

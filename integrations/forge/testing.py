@@ -5,15 +5,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.campaign.protocol import Inputs, Outcome, Problem, Result, Run, TestId, Trial
-from core.campaign.workspace import Mirror
-from core.mutation import switch
+from core.campaign.programs import Original, Probing
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.trial import (
+    Brief,
+    Outcome,
+    Problem,
+    Replay,
+    Reseeded,
+    Result,
+    Run,
+    TestId,
+    TestKind,
+    Trial,
+)
 from core.support.grouping import grouped
-from integrations.campaign.cheatcodes import Effect, effect_of
 from integrations.forge.arguments import quoted
+from integrations.forge.built_project import BuiltProject
 from integrations.forge.failures import SavedFailures
-from integrations.forge.plain import PlainBuild
-from integrations.forge.results import Entry, not_understood, parse_entries
+from integrations.forge.results import ForgeResult, not_understood, parse_entries
+from integrations.solidity_tests.cheatcodes import Effect, effect_of
 
 _MAX_PROBE_OUTPUT = 32_000_000
 _BRIEF_FUZZ_RUNS = 16
@@ -23,10 +34,10 @@ _FAILED_CHEATCODE = re.compile(r"\bvm\.(\w+): ")
 
 
 @dataclass(frozen=True)
-class Session:
+class ForgeRun:
     """What one run of forge reported, by the file and the name of each suite."""
 
-    entries: Mapping[tuple[str, str], Sequence[Entry]] = field(default_factory=dict)
+    entries: Mapping[tuple[str, str], Sequence[ForgeResult]] = field(default_factory=dict)
     problem: Problem | None = None
     log: str = ""
     overflowed: bool = False
@@ -34,47 +45,49 @@ class Session:
 
 
 class Tester:
-    def __init__(self, plain: PlainBuild, mirror: Mirror) -> None:
+    """Runs `forge test` in one sandbox, and turns its output into results."""
+
+    def __init__(self, plain: BuiltProject, sandbox: Sandbox) -> None:
         self._plain = plain
         self._project = plain.project
-        self._mirror = mirror
-        self.failures = SavedFailures(plain.project, mirror)
+        self._sandbox = sandbox
+        self.failures = SavedFailures(plain.project, sandbox)
 
     def run(
         self, like: Trial, words: Sequence[str], variables: Mapping[str, str], timeout: float | None
-    ) -> Session:
-        """Run forge in the manner that the trial `like` asks for."""
-        project, logs_probes = self._project, like.program == switch.PROBE
-        variables = {**variables, "FOUNDRY_VERBOSITY": "3" if like.traced else "2" if logs_probes else "0"}
-        if like.brief or like.counterexample:
+    ) -> ForgeRun:
+        """Run forge with the inputs and the verbosity that the trial `like` asks for."""
+        project, logs_probes = self._project, isinstance(like.program, Probing)
+        variables = {**variables, "FOUNDRY_VERBOSITY": "3" if like.is_traced else "2" if logs_probes else "0"}
+        if isinstance(like.inputs, Brief | Replay):
             runs = 1 if like.counterexample else min(_BRIEF_FUZZ_RUNS, project.layout.config.fuzz.runs)
             variables |= {"FOUNDRY_FUZZ_RUNS": str(runs), "FOUNDRY_INVARIANT_RUNS": "1"}
-        if like.reseed and not project.layout.config.fuzz.seed:
-            variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.reseed))
+        if isinstance(like.inputs, Reseeded) and not project.layout.config.fuzz.seed:
+            variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.inputs.offset))
         # Fuzz inputs depend on the number of threads.
         command = ["test", "--json", "--threads", "1", *project.arguments.for_test, *words]
         limit = _MAX_PROBE_OUTPUT if logs_probes else None
-        done = project.forge(self._mirror, command, variables, timeout, limit)
+        done = project.forge(self._sandbox, command, variables, timeout, limit)
         if done.timed_out:
-            return Session(problem=Problem.TIMEOUT)
+            return ForgeRun(problem=Problem.TIMEOUT)
         entries = parse_entries(done.stdout)
         if entries is None or (done.returncode and not _any_failed(entries)):
-            return Session(
-                problem=Problem.TOOLING, log=self._mirror.as_real(done.log), overflowed=done.overflowed
+            return ForgeRun(
+                problem=Problem.TOOLING, log=self._sandbox.as_real(done.log), overflowed=done.overflowed
             )
-        names = {unit: project.name_of(unit, self._mirror) for unit in {entry.unit for entry in entries}}
+        names = {unit: project.name_of(unit, self._sandbox) for unit in {entry.unit for entry in entries}}
         by_suite = grouped(entries, lambda entry: (names[entry.unit], entry.suite))
         # Older versions log to standard output, above the results.
         logged = done.stderr + "\n" + done.stdout.rstrip().rpartition("\n")[0]
-        return Session(by_suite, outage="\n".join(_NODE_FAILED.findall(logged)[:5]))
+        return ForgeRun(by_suite, outage="\n".join(_NODE_FAILED.findall(logged)[:5]))
 
     def entries_for(
-        self, session: Session, trial: Trial, aliases: Mapping[TestId, str]
-    ) -> dict[TestId, Entry]:
+        self, forge_run: ForgeRun, trial: Trial, aliases: Mapping[TestId, str]
+    ) -> dict[TestId, ForgeResult]:
         wanted = set(trial.tests)
-        found: dict[TestId, Entry] = {}
+        found: dict[TestId, ForgeResult] = {}
         for suite, alias in aliases.items():
-            entries: Iterable[Entry] = session.entries.get((suite.file, alias), ())
+            entries: Iterable[ForgeResult] = forge_run.entries.get((suite.file, alias), ())
             if snapshots := self._plain.gas_snapshots:
                 entries = snapshots.checked(suite.file, suite.suite, list(entries))
             for entry in entries:
@@ -87,25 +100,27 @@ class Tester:
                     found[test] = entry
         return found
 
-    def is_cut_short(self, session: Session, trial: Trial, entries: Mapping[TestId, Entry]) -> bool:
+    def is_cut_short(self, forge_run: ForgeRun, trial: Trial, entries: Mapping[TestId, ForgeResult]) -> bool:
         """Whether forge stopped before all of the trial's tests had run, though none of those failed."""
-        return not (session.problem or _any_failed(entries.values())) and bool(self._missing(trial, entries))
+        return not (forge_run.problem or _any_failed(entries.values())) and bool(
+            self._missing(trial, entries)
+        )
 
-    def conclude(self, session: Session, trial: Trial, entries: Mapping[TestId, Entry]) -> Run:
-        if session.problem:
-            return Run(problem=session.problem, log=session.log)
-        if trial.program is None and session.outage and not _any_failed(entries.values()):
+    def conclude(self, forge_run: ForgeRun, trial: Trial, entries: Mapping[TestId, ForgeResult]) -> Run:
+        if forge_run.problem:
+            return Run(problem=forge_run.problem, log=forge_run.log)
+        if isinstance(trial.program, Original) and forge_run.outage and not _any_failed(entries.values()):
             self._plain.pass_despite_outages.update(entries)
-        if outage := self._outage(session, entries):
+        if outage := self._outage(forge_run, entries):
             return Run(problem=Problem.TOOLING, log=outage)
-        if self.is_cut_short(session, trial, entries):
+        if self.is_cut_short(forge_run, trial, entries):
             problem = f"it lists {self._missing(trial, entries)[0]}, but gave no result for it"
-            if trial.program is None:
+            if isinstance(trial.program, Original):
                 raise not_understood(problem)
             return Run(problem=Problem.TOOLING, log=f"forge: {problem}")
         return Run({test: self._result(test, entry) for test, entry in entries.items()})
 
-    def _missing(self, trial: Trial, entries: Mapping[TestId, Entry]) -> list[TestId]:
+    def _missing(self, trial: Trial, entries: Mapping[TestId, ForgeResult]) -> list[TestId]:
         # For a whole suite forge lists names, once for each overload that the filters let in.
         listed = Counter(
             test for suite in trial.tests if not suite.name for test in self._plain.listed[suite]
@@ -113,33 +128,33 @@ class Tester:
         listed -= Counter(test.without_parameters for test in entries)
         return [*listed, *(test for test in trial.tests if test.name and test not in entries)]
 
-    def _outage(self, session: Session, entries: Mapping[TestId, Entry]) -> str:
+    def _outage(self, forge_run: ForgeRun, entries: Mapping[TestId, ForgeResult]) -> str:
         """A failure's reason is the project's own text, unless the test can use a node."""
         for test, entry in entries.items():
             has_failed = entry.outcome is Outcome.FAILED
             # A test that goes on after a failed request has not seen what the real node would have said.
-            is_spoilt = session.outage and (has_failed or test not in self._plain.pass_despite_outages)
+            is_spoilt = forge_run.outage and (has_failed or test not in self._plain.pass_despite_outages)
             if is_spoilt or (has_failed and self._failed_to_fork(test, entry)):
-                return f"{test}: {entry.reason}\n{session.outage}".strip()
+                return f"{test}: {entry.reason}\n{forge_run.outage}".strip()
         return ""
 
-    def _failed_to_fork(self, test: TestId, entry: Entry) -> bool:
+    def _failed_to_fork(self, test: TestId, entry: ForgeResult) -> bool:
         by_cheatcode = (
             Effect.USES_NETWORK in effect_of(name) for name in _FAILED_CHEATCODE.findall(entry.reason)
         )
         is_worded_so = any(by_cheatcode) or "EVM error; database error" in entry.reason
-        return is_worded_so and self._plain.footprint(test).uses_network
+        return is_worded_so and self._plain.analysis.footprint(test).uses_network
 
-    def _result(self, test: TestId, entry: Entry) -> Result:
+    def _result(self, test: TestId, entry: ForgeResult) -> Result:
         has_input = (
-            entry.outcome is Outcome.FAILED and entry.inputs is not Inputs.FIXED and not entry.is_set_up
+            entry.outcome is Outcome.FAILED and entry.kind is not TestKind.UNIT and not entry.is_set_up
         )
         # forge drops the logs of fixtures, of `beforeTestSetup`, of a skipped test and of most random runs.
         is_simple = entry.is_unit_test and entry.outcome is not Outcome.SKIPPED
         return Result(
             entry.outcome,
             entry.seconds,
-            entry.inputs,
+            entry.kind,
             entry.reason,
             short_of_gas=entry.ran_out_of_gas,
             counterexample=self.failures.counterexample(entry) if has_input else "",
@@ -149,7 +164,7 @@ class Tester:
         )
 
 
-def _any_failed(entries: Iterable[Entry]) -> bool:
+def _any_failed(entries: Iterable[ForgeResult]) -> bool:
     return any(entry.outcome is Outcome.FAILED for entry in entries)
 
 

@@ -8,9 +8,9 @@ from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config
 from integrations.forge.arguments import sort_arguments
+from integrations.forge.builder import ForgeBuilder
 from integrations.forge.project import ForgeProject
-from integrations.forge.runner import ForgeRunner
-from integrations.forge.snapshot import Layout
+from integrations.forge.snapshot import ForgeLayout
 
 find_root = config.find_root
 
@@ -19,19 +19,17 @@ def open_project(
     root: Path, paths: Sequence[Path], ours: Settings, scratch: Path, redact: Redactor
 ) -> OpenProject:
     forge = config.find_forge()
-    arguments = sort_arguments(forge, ours.test_args)
+    arguments = sort_arguments(forge, tuple(ours.test_args))
     settings = config.read_config(forge, root, arguments)
     redact.add(settings.secrets)
-    project = ForgeProject(forge, Layout(root, settings, arguments), arguments, scratch, paths)
-    runner = ForgeRunner(project)
+    project = ForgeProject(forge, ForgeLayout(root, settings, arguments), arguments, scratch, paths)
     return OpenProject(
         targets=project.targets,
-        runner=runner,
-        users_of=runner.users_of,
+        builder=ForgeBuilder(project),
         compilers=project.compilers.all,
         versions=project.versions(),
         snapshot=project.snapshot,
         contents=project.contents,
         setup=settings.digest,
-        is_built=project.is_built,
+        built_files=project.built_files,
     )

@@ -24,7 +24,7 @@ _OLDER_KEYS = {
 Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
-class Entry(BaseModel):
+class EntryOptions(BaseModel):
     """What to mutate in one file, and how to compile it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -50,18 +50,20 @@ class Entry(BaseModel):
     solc_evm_version: str | None = None
 
 
-class Job:
+class ConfigEntry:
     """An entry, with the folder that its paths count from."""
 
     def __init__(self, fields: Mapping[str, Any], folder: Path, where: str) -> None:
         keys = (key.replace("-", "_") for key in fields)
         renamed = {_OLDER_KEYS.get(key, key): value for key, value in zip(keys, fields.values(), strict=True)}
-        self.entry = validated(Entry, {k: v for k, v in renamed.items() if v is not None}, "key", where)
+        self.options = validated(
+            EntryOptions, {k: v for k, v in renamed.items() if v is not None}, "key", where
+        )
         self.where = where
         # Today's Gambit counts from the config's folder; the spec's counted from the working one.
-        only_here = not (folder / self.entry.filename).exists() and Path(self.entry.filename).exists()
+        only_here = not (folder / self.options.filename).exists() and Path(self.options.filename).exists()
         self.folder = Path.cwd() if only_here else folder
-        self.file = self.path(self.entry.filename)
+        self.file = self.path(self.options.filename)
         if not self.file.is_file():
             raise UnderstudyError(f"{where}: {self.file} is not a file", "Name a Solidity source file.")
 
@@ -69,17 +71,17 @@ class Job:
         return Path(os.path.normpath(self.folder / name))
 
     def selection(self, default: tuple[Operator, ...]) -> Selection:
-        chosen = operators.named(self.entry.mutations, self.where) or default
-        return Selection(tuple(self.entry.contract), tuple(self.entry.functions), chosen, self.where)
+        chosen = operators.named(self.options.mutations, self.where) or default
+        return Selection(tuple(self.options.contract), tuple(self.options.functions), chosen, self.where)
 
     def count(self, default: int | None) -> int | None:
-        return None if self.entry.num_mutants == "all" else self.entry.num_mutants or default
+        return None if self.options.num_mutants == "all" else self.options.num_mutants or default
 
     def seed(self) -> int:
-        return random.getrandbits(64) if self.entry.random_seed else self.entry.seed
+        return random.getrandbits(64) if self.options.random_seed else self.options.seed
 
 
-def read_config(file: Path, overrides: Mapping[str, Any]) -> list[Job]:
+def read_config(file: Path, overrides: Mapping[str, Any]) -> list[ConfigEntry]:
     try:
         document = json.loads(file.read_bytes())
     except json.JSONDecodeError as error:
@@ -95,6 +97,6 @@ def read_config(file: Path, overrides: Mapping[str, Any]) -> list[Job]:
         )
     places = (f"{file}, entry {n}" if len(entries) > 1 else str(file) for n in range(1, len(entries) + 1))
     return [
-        Job({**entry, **overrides}, file.absolute().parent, where)
+        ConfigEntry({**entry, **overrides}, file.absolute().parent, where)
         for entry, where in zip(entries, places, strict=True)
     ]

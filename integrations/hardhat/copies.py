@@ -1,16 +1,19 @@
 """A worker's copies of the project: one that is rebuilt for a mutant, and one that is switched."""
 
 import json
+import queue
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
-from core.campaign.markers import Markers
-from core.campaign.pins import Pin, build_following
-from core.campaign.protocol import Outcome, Problem, Result, Run, Trial, build_time_limit
-from core.campaign.workspace import Mirror
-from core.mutation import switch
+from core.campaign.sandbox.markers import Markers
+from core.campaign.sandbox.pins import Pin, build_following
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.tool import build_time_limit
+from core.campaign.trial import Outcome, Problem, Result, Run, Trial
+from core.mutation.schemata import switch
 from core.solidity.source import Source
 from integrations.hardhat.driver import Answer, Driver, DriverError
 from integrations.hardhat.external import ExternalNode
@@ -21,12 +24,34 @@ _CANARY_SELECTOR = "0xb55e4303"  # of switch.CANARY_TEST
 _WARM_RUNS = 40  # then start afresh, as each run leaves some memory behind
 
 
-class RebuiltCopy:
+class RebuiltCopies:
+    """Runs each request in a copy that nobody else is using."""
+
+    def __init__(self, project: HardhatProject, pins: Sequence[Pin]) -> None:
+        self._project = project
+        self._pins = pins
+        self._node = ExternalNode(project)
+        self._idle: queue.SimpleQueue[_RebuiltCopy] = queue.SimpleQueue()
+        self._numbers = count()
+
+    def test(self, mutated: Source | None, request: Request) -> Answer:
+        try:
+            copy = self._idle.get_nowait()
+        except queue.Empty:
+            top = self._project.scratch / f"rebuilt-{next(self._numbers)}"
+            copy = _RebuiltCopy(self._project, self._pins, self._node, top)
+        try:
+            return copy.test(mutated, request)
+        finally:
+            self._idle.put(copy)
+
+
+class _RebuiltCopy:
     def __init__(self, project: HardhatProject, pins: Sequence[Pin], node: ExternalNode, top: Path) -> None:
         self._project = project
         self._pins = pins
         self._node = node
-        self.mirror = project.clone(project.plain, top)
+        self.sandbox = project.clone(project.plain, top)
 
     def test(self, mutated: Source | None, request: Request) -> Answer:
         while is_spoilt_by_pause(answer := self._test_once(mutated, request)):
@@ -37,32 +62,34 @@ class RebuiltCopy:
         project = self._project
         try:
             if mutated:
-                self.mirror.write(project.root / mutated.path, mutated.text)
-            with closing(project.start(self.mirror, observes=not mutated)) as driver:
+                self.sandbox.write(project.root / mutated.path, mutated.text)
+            with closing(project.start(self.sandbox, observes=not mutated)) as driver:
                 if mutated:
                     self._build(driver)
                 with self._node.turn(request):
-                    return {**request.send(driver), "root": self.mirror.at(project.root)}
+                    return {**request.send(driver), "root": self.sandbox.at(project.root)}
         finally:
-            self.mirror.reset([Path("/")], project.plain)
-            project.relocate(self.mirror, project.plain)
+            self.sandbox.reset([Path("/")], project.plain)
+            project.relocate(self.sandbox, project.plain)
 
     def _build(self, driver: Driver) -> None:
         def build() -> None:
             driver.ask("build", build_time_limit(self._project.build_seconds))
 
-        if isinstance(pin := build_following(self._pins, self.mirror, build), Pin):
+        if isinstance(pin := build_following(self._pins, self.sandbox, build), Pin):
             raise DriverError(Problem.PIN, pin.cannot_follow)
 
 
 class SwitchedCopy:
-    def __init__(self, project: HardhatProject, pins: Sequence[Pin], built: Mirror, top: Path) -> None:
+    """One worker's copy of the switched build, with the Node process that runs in it."""
+
+    def __init__(self, project: HardhatProject, pins: Sequence[Pin], built: Sandbox, top: Path) -> None:
         self._project = project
-        self.mirror = project.clone(built, top)
+        self.sandbox = project.clone(built, top)
         # TypeChain's factories hold bytecode too, so look everywhere.
-        files = self.mirror.at(project.root).rglob("*")
+        files = self.sandbox.at(project.root).rglob("*")
         self._markers = Markers(
-            self.mirror, (f for f in files if f.suffix != ".sol" and "build-info" not in f.parts), pins
+            self.sandbox, (f for f in files if f.suffix != ".sol" and "build-info" not in f.parts), pins
         )
         self._built = built
         self._driver: Driver | None = None
@@ -95,7 +122,7 @@ class SwitchedCopy:
         self._markers.set_to(position)
         results = {}
         for test in trial.tests:
-            code = json.loads(self.mirror.at(Path(test.file)).read_bytes())["deployedBytecode"]
+            code = json.loads(self.sandbox.at(Path(test.file)).read_bytes())["deployedBytecode"]
             answer = self._started().ask("canary", code=code, selector=_CANARY_SELECTOR)
             outcome = Outcome.PASSED if answer["passed"] else Outcome.FAILED
             results[test] = Result(outcome, probes=frozenset(answer["probes"]))
@@ -122,14 +149,14 @@ class SwitchedCopy:
             can_be_reused = answer["canBeReused"] and not (answer["failure"] or {}).get("timedOut")
             # Old code shows by its position, or, as zeros are everywhere, by its probes.
             is_stale = answer["isStale"] or (position != switch.PROBE and answer["probes"])
-            return {**answer, "isStale": is_stale, "root": self.mirror.at(self._project.root)}
+            return {**answer, "isStale": is_stale, "root": self.sandbox.at(self._project.root)}
         finally:
             if not can_be_reused:
                 self._stop()
-            self.mirror.reset([Path("/")], self._built, leave=self._markers.files)
+            self.sandbox.reset([Path("/")], self._built, leave=self._markers.files)
 
     def _started(self) -> Driver:
-        self._driver = self._driver or self._project.start(self.mirror, switched=True)
+        self._driver = self._driver or self._project.start(self.sandbox, switched=True)
         return self._driver
 
     def _stop(self) -> None:

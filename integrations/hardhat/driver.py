@@ -1,18 +1,21 @@
 """A Node process with Hardhat loaded, in one copy of the project."""
 
 import json
+import logging
 import os
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from core.campaign.protocol import Problem
-from core.campaign.workspace import Mirror
-from core.mutation import switch
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.trial import Problem
+from core.mutation.schemata import switch
 from core.support.redaction import Redactor
 from core.support.service import Service
 
 _SCRIPT = Path(__file__).with_name("node") / "main.cjs"
+_log = logging.getLogger(__name__)
 
 Answer = Mapping[str, Any]
 
@@ -24,21 +27,27 @@ class DriverError(Exception):
 
 
 class Driver:
-    def __init__(self, mirror: Mirror, root: Path, options: Mapping[str, Any], redact: Redactor) -> None:
+    def __init__(self, sandbox: Sandbox, root: Path, options: Mapping[str, Any], redact: Redactor) -> None:
         """`redact` is given each secret that the run fetches from a keystore."""
-        self._mirror = mirror
+        self._sandbox = sandbox
         self._redact = redact
-        shared = {"marker": switch.MARKER, "probeBase": str(switch.PROBE_BASE), "top": str(mirror.top)}
+        shared = {"marker": switch.MARKER, "probeBase": str(switch.PROBE_BASE), "top": str(sandbox.top)}
         env = os.environ | {
-            "PWD": str(mirror.at(root)),
+            "PWD": str(sandbox.at(root)),
             "NO_COLOR": "1",
             "HARDHAT_DISABLE_TELEMETRY": "true",
             "HARDHAT_DISABLE_TELEMETRY_PROMPT": "true",
         }
-        self._service = Service(["node", _SCRIPT, json.dumps({**options, **shared})], mirror.at(root), env)
+        self._service = Service(["node", _SCRIPT, json.dumps({**options, **shared})], sandbox.at(root), env)
 
     def ask(self, action: str, timeout: float | None = None, **details: object) -> Answer:
+        started = time.monotonic()
         reply = self._service.ask(json.dumps({"action": action, **details}), timeout)
+        # Not the counterexample: a fuzzer can pick a secret out of the contract's storage.
+        shown = {name: value for name, value in details.items() if value and name != "counterexample"}
+        _log.debug(
+            "%.3f s, in %s: Hardhat's %s %s", time.monotonic() - started, self._sandbox.top, action, shown
+        )
         answer = json.loads(reply.line) if reply.line else {"error": "Node ended without an answer"}
         self._redact.add(answer.pop("secrets", ()))
         if reply.timed_out:
@@ -46,7 +55,7 @@ class Driver:
         if "error" in answer:
             log = f"{self._service.output()}\n{answer['error']}".strip()
             problem = Problem.COMPILER if answer.get("isRejected") else Problem.TOOLING
-            raise DriverError(problem, self._mirror.as_real(log))
+            raise DriverError(problem, self._sandbox.as_real(log))
         return {**answer, "wasPaused": reply.was_paused}
 
     def close(self) -> None:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from core import outdir
-from core.campaign.contents import Contents
-from core.campaign.workspace import Mirror, Treatment
-from core.mutation import switch
+from core.campaign.sandbox.sandbox import Sandbox, Treatment
+from core.campaign.storage import outdir
+from core.campaign.storage.contents import Contents
 from core.mutation.generation import Target
+from core.mutation.schemata import switch
 from core.solidity import install
 from core.solidity.call_graph import CallGraph, read_call_graph
 from core.solidity.solc import Compilation, Solc, parse_version, version_name
@@ -35,7 +35,7 @@ class HardhatProject:
         self.scratch = scratch
         self._options = dict(options)
         self._prefix = "project/" if options["major"] >= 3 else ""
-        self.plain = Mirror(scratch / "plain")
+        self.plain = Sandbox(scratch / "plain")
         above = [folder / name for folder in root.parents for name in ("node_modules", "package.json")]
         self.plain.take([_workspace(root), *above], self._treatment)
         self.contents = Contents(self.plain, root)
@@ -76,24 +76,24 @@ class HardhatProject:
         self.build_seconds = 0.0
         self._build(limits_size=described["limitsSize"])
 
-    def start(self, mirror: Mirror, *, switched: bool = False, observes: bool = False) -> Driver:
+    def start(self, sandbox: Sandbox, *, switched: bool = False, observes: bool = False) -> Driver:
         """A driver that `observes` reports what the config and the tests use."""
         options = self._options | {"switched": switched, "observes": observes}
-        return Driver(mirror, self.root, options, self._redact)
+        return Driver(sandbox, self.root, options, self._redact)
 
     def name_of(self, unit: str) -> str:
         """A file's name, from solc's name for it."""
         return unit.removeprefix(self._prefix)
 
-    def clone(self, origin: Mirror, top: Path) -> Mirror:
-        mirror = origin.clone(top, [Path("/")])
-        self.relocate(mirror, origin)
-        return mirror
+    def clone(self, origin: Sandbox, top: Path) -> Sandbox:
+        sandbox = origin.clone(top, [Path("/")])
+        self.relocate(sandbox, origin)
+        return sandbox
 
-    def relocate(self, mirror: Mirror, origin: Mirror) -> None:
+    def relocate(self, sandbox: Sandbox, origin: Sandbox) -> None:
         """Hardhat's cache names files by absolute path."""
-        for file in mirror.at(self.cache).glob("*.json"):
-            file.write_bytes(file.read_bytes().replace(bytes(origin.top), bytes(mirror.top)))
+        for file in sandbox.at(self.cache).glob("*.json"):
+            file.write_bytes(file.read_bytes().replace(bytes(origin.top), bytes(sandbox.top)))
 
     def read(self, name: str) -> Source:
         compilation = self._compilations[name]
@@ -173,7 +173,7 @@ class HardhatProject:
         if path.name == ".cache":
             return Treatment.SKIP
         # Installed packages are far too large to copy. A workspace's own packages are links out of there.
-        return Treatment.BORROW if "node_modules" in path.resolve().parts else Treatment.COPY
+        return Treatment.LINK if "node_modules" in path.resolve().parts else Treatment.COPY
 
 
 def _workspace(root: Path) -> Path:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from core.campaign.protocol import TestId
+from core.campaign.trial import TestId
 from integrations.hardhat.driver import Answer, Driver
 
 Files = Mapping[str, Sequence[str]]  # JavaScript test files, by the runner that runs them

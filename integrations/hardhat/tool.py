@@ -9,8 +9,8 @@ from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.hardhat import installation
 from integrations.hardhat.arguments import driver_options
+from integrations.hardhat.builder import HardhatBuilder
 from integrations.hardhat.project import HardhatProject
-from integrations.hardhat.runner import HardhatRunner
 
 find_root = installation.find_root
 
@@ -25,11 +25,10 @@ def open_project(
         root, driver_options(root, settings.test_args) | {"major": major}, scratch, redact
     )
     targets = project.targets(paths)
-    runner = HardhatRunner(project, {target.source.path for target in targets}, settings.jobs)
+    builder = HardhatBuilder(project, {target.source.path for target in targets}, settings.jobs)
     return OpenProject(
         targets=targets,
-        runner=runner,
-        users_of=runner.users_of,
+        builder=builder,
         snapshot=project.plain,
         contents=project.contents,
         compilers=project.compilers,

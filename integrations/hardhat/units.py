@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from core.campaign.protocol import Outcome, Problem, Result, Run, TestId
+from core.campaign.trial import Outcome, Problem, Result, Run, TestId
 from core.support.workers import threads
 from integrations.hardhat.driver import Answer
 from integrations.hardhat.request import Files

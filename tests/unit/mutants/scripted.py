@@ -1,21 +1,26 @@
 """A test tool that follows a script, so that judging can be tested without forge."""
 
 from dataclasses import fields, replace
+from functools import partial
 from types import SimpleNamespace
 
-from core.campaign.baseline import Baseline
-from core.campaign.judge import RebuildJudge, SwitchJudge
-from core.campaign.protocol import Footprint, Inputs, Outcome, Problem, Result, Run, TestId
-from core.campaign.reach import Reach, Trust
+from core.campaign.judging.judge import RebuildJudge, SwitchJudge, judge_by_every_test
+from core.campaign.judging.ranking import Ranker
+from core.campaign.judging.selection import Selector
+from core.campaign.preparation.baseline import Baseline
+from core.campaign.preparation.reach import Reach, Trust
+from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.programs import MutantOn, NoMutantOn, Original, Rebuilt, SwitchedBuild
 from core.campaign.scheduler import Scheduler
-from core.campaign.selection import Selector
-from core.mutation import switch
-from core.mutation.mutant import Home, Mutant
+from core.campaign.tool import Footprint
+from core.campaign.trial import Brief, Outcome, Problem, Replay, Reseeded, Result, Run, TestId, TestKind
+from core.mutation.mutant import Member, Mutant
+from core.mutation.schemata import switch
 from core.solidity.source import Edit, Source, Span
 
 SOURCE = Source("src/Vault.sol", "contract Vault { function pay() public { owed = 0; } }")
-HOME = Home("Vault", "pay", Span(17, 52), Span(39, 52))
-MUTANT = Mutant("m", "literal", SOURCE, (Edit(Span(48, 49), "1"),), HOME, ())
+MEMBER = Member("Vault", "pay", Span(17, 52), Span(39, 52))
+MUTANT = Mutant("m", "literal", SOURCE, (Edit(Span(48, 49), "1"),), MEMBER, ())
 NUMBER = PROBE = switch.FIRST_NUMBER
 HERE = frozenset([MUTANT.declaration])
 
@@ -37,7 +42,7 @@ def reach(name, seconds=0.001, **given):
     usual = Reach(
         id_of(name),
         seconds,
-        Inputs.FIXED,
+        TestKind.UNIT,
         Trust.FULL,
         footprint(**in_footprint),
         frozenset([PROBE]),
@@ -49,7 +54,7 @@ def reach(name, seconds=0.001, **given):
 
 
 def fuzz(name, **given):
-    return replace(reach(name, 2, brief_seconds=0.01, **given), inputs=Inputs.RANDOM, is_sample=True)
+    return replace(reach(name, 2, brief_seconds=0.01, **given), kind=TestKind.FUZZ, is_sample=True)
 
 
 def fails(name, **details):
@@ -62,12 +67,19 @@ def passes(name, **details):
 
 def describe(trial):
     """As in "switched traced: a b, brief"."""
-    if isinstance(trial.program, int):
-        program = ("off" if trial.program == switch.OFF else "switched") + " traced" * trial.traced
-    else:
-        program = "original" if trial.program is None else "lean" if trial.lean else "rebuilt"
-    inputs = f", replay {trial.counterexample}" if trial.counterexample else ", brief" * trial.brief
-    inputs += f", seed {trial.reseed}" if trial.reseed else ""
+    program = {MutantOn: "switched", NoMutantOn: "off", Original: "original", Rebuilt: "rebuilt"}[
+        type(trial.program)
+    ]
+    program = "lean" if getattr(trial.program, "lean", False) else program + " traced" * trial.is_traced
+    match trial.inputs:
+        case Brief():
+            inputs = ", brief"
+        case Replay(counterexample):
+            inputs = f", replay {counterexample}"
+        case Reseeded(offset):
+            inputs = f", seed {offset}"
+        case _:
+            inputs = ""
     return f"{program}: {' '.join(test.name for test in trial.tests)}{inputs}".strip()
 
 
@@ -87,30 +99,39 @@ class ScriptedWorker:
         return [Run({test: answer.get(test.name, Result(Outcome.PASSED)) for test in trial.tests})]
 
 
-def selector(reaches, *, mutant=MUTANT, probed=True, alone=(), reads_address_bits=False):
-    probes = {mutant: PROBE} if probed else {}
-    return Selector(reaches, probes, lambda test: test.name not in alone, HERE if reads_address_bits else ())
+def selector(reaches, *, mutant=MUTANT, probed=True, reads_address_bits=False):
+    return Selector(reaches, {mutant: PROBE} if probed else {}, HERE if reads_address_bits else ())
+
+
+def sharing(reaches, alone=()):
+    return {found.test for found in reaches if found.test.name not in alone}
+
+
+def ranker(reaches, alone=()):
+    return Ranker({MUTANT: PROBE}, sharing(reaches, alone))
 
 
 def judged(reaches, script, *, how="switch", switched=True, in_constructor=False, cleared=(), alone=()):
     """The verdict and the flaky tests. `how` is "switch", "rebuild" or "matrix"."""
     worker = ScriptedWorker(script)
-    runner = SimpleNamespace(
-        batch_seconds=1,
-        footprint={found.test: found.footprint for found in reaches}.get,
-        call_graph=lambda: SimpleNamespace(
-            run_by_constructors_with_immutables=lambda: HERE if in_constructor else ()
-        ),
-        sharing_key=lambda trial: None,
-        new_worker=lambda: worker,
+    runner = SimpleNamespace(batch_seconds=1, sharing_key=lambda trial: None, new_worker=lambda: worker)
+    graph = SimpleNamespace(
+        observing=lambda observation: (),
+        run_by_constructors_with_immutables=lambda: HERE if in_constructor else (),
+    )
+    analysis = SimpleNamespace(
+        call_graph=graph, footprint={found.test: found.footprint for found in reaches}.get
     )
     baseline = Baseline({found.test: Result(Outcome.PASSED) for found in reaches}, set(), 30)
-    judge = RebuildJudge(runner, baseline)
+    build = SwitchedBuild(None, [SOURCE.path])
+    programs, left_out = (
+        ({MUTANT: MutantOn(build, NUMBER)}, {}) if switched else ({}, {MUTANT: "it has no slot"})
+    )
+    judge = RebuildJudge(analysis, baseline)
     if how != "rebuild":
-        judge = SwitchJudge(
-            runner, baseline, selector(reaches, alone=alone), {MUTANT: NUMBER} if switched else {}
-        )
-    method = judge.judge_by_every_test if how == "matrix" else judge.judge
+        mutants = SwitchedMutants(build, programs, {MUTANT: PROBE}, left_out)
+        judge = SwitchJudge(analysis, baseline, mutants, reaches, sharing(reaches, alone))
+    method = partial(judge_by_every_test, judge) if how == "matrix" else judge.judge
     (verdict,) = Scheduler(runner, 1).gather([method(MUTANT, set(map(id_of, cleared)))])
     assert not worker.script
     return verdict, baseline.flaky

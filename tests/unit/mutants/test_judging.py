@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.campaign.protocol import Problem
-from core.campaign.reach import Trust
+from core.campaign.preparation.reach import Trust
+from core.campaign.trial import Problem
 from tests.unit.mutants.scripted import fails, fuzz, judged, passes, reach
 
 A, B, Z = reach("a"), reach("b"), reach("z")
@@ -85,7 +85,7 @@ CASES = {
         "Survived, rebuilt",
     ),
     "a test that can tell the builds apart runs last, on a full rebuild": (
-        [reach("a", trust=Trust.NONE), B],
+        [reach("a", trust=Trust.NONE, why_untrusted="measures gas"), B],
         ["switched: b", ("rebuilt: a", fails("a"))],
         "Killed by a, rebuilt",
     ),
@@ -146,3 +146,20 @@ def test_verdict(case):
     killers = " ".join(test.name for test in verdict.killers)
     words = [f"{verdict.status} by {killers}" if killers else verdict.status, *["rebuilt"] * verdict.rebuilt]
     assert ", ".join([*words, *(f"flaky {test.name}" for test in flaky)]) == expected
+
+
+@pytest.mark.parametrize(
+    ("case", "reason"),
+    [
+        ("a timeout is left to a rebuild", "test/A.t.sol:Suite:a timed out on the switched build"),
+        ("a shortage of gas is left to a rebuild, even in a pass", ":a ran out of gas on the switched build"),
+        ("a test that can tell the builds apart runs last, on a full rebuild", ":a measures gas"),
+        ("a lean rebuild takes one file", "src/Vault.sol:1 m is rebuilt: it has no slot"),
+    ],
+)
+def test_the_reason_for_a_rebuild_is_logged(caplog, case, reason):
+    reaches, script, _, *options = CASES[case]
+    with caplog.at_level("INFO"):
+        judged(reaches, script, **dict(*options))
+    (message,) = caplog.messages
+    assert message.endswith(reason)

@@ -6,13 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.campaign.protocol import Outcome, Problem, Result, Run, Trial
+from core.campaign.programs import Original
 from core.campaign.scheduler import Scheduler
+from core.campaign.trial import Outcome, Problem, Result, Run, Trial
 from tests.unit.mutants.scripted import id_of
 
 
 def trial(name, seconds=0):
-    return Trial(None, [id_of(name)], expected_seconds=seconds)
+    return Trial(Original(), [id_of(name)], expected_seconds=seconds)
 
 
 def scheduler(batches, jobs=1):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from core.campaign.reach import Trust
-from core.campaign.selection import attempts
-from tests.unit.mutants.scripted import MUTANT, fuzz, id_of, reach, selector
+from core.campaign.judging.ranking import attempts
+from core.campaign.preparation.reach import Trust
+from tests.unit.mutants.scripted import MUTANT, fuzz, id_of, ranker, reach, selector
 
 NONE = frozenset()
 EVENT = {"mutant": replace(MUTANT, only_logs=True)}
@@ -45,7 +45,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_plan(case):
     test, options, expected = CASES[case]
-    plan = selector([test], **options).plan(options.get("mutant", MUTANT))
+    plan = selector([test], **options).select(options.get("mutant", MUTANT))
     words = ["reaches"] * len(plan.reached_by) + ["skipped"] * (not plan.tests)
     words += ["rebuilt" for chosen in plan.tests if chosen.trust is Trust.NONE]
     assert (", ".join(words) or "runs") == expected
@@ -66,11 +66,11 @@ def order(chooser, reaches):
     ],
 )
 def test_order(reaches, options, expected):
-    assert order(selector(reaches, **options), reaches) == expected
+    assert order(ranker(reaches, **options), reaches) == expected
 
 
 def test_what_killed_a_neighbour_goes_first():
     reaches = [reach("a", 0.1), reach("b", 1)]
-    chooser = selector(reaches)
+    chooser = ranker(reaches)
     chooser.remember_kill(replace(MUTANT, id="neighbour"), id_of("b"))
     assert order(chooser, reaches) == ["b", "a"]

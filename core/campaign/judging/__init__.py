@@ -1,0 +1,1 @@
+"""From one mutant to its verdict."""

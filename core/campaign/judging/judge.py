@@ -1,0 +1,125 @@
+"""Reaches a verdict on one mutant: on the switched build where that is faithful, else on a rebuild."""
+
+import logging
+from collections.abc import Collection, Container, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from core.campaign.judging.confirmation import KillConfirmer
+from core.campaign.judging.decisions import Aborted, Cleared, Decision, NeedsRebuild, verdict_of
+from core.campaign.judging.on_rebuild import run_on_rebuild
+from core.campaign.judging.on_switched import SwitchedTester
+from core.campaign.judging.ranking import Ranker
+from core.campaign.judging.selection import Selector
+from core.campaign.preparation.baseline import Baseline
+from core.campaign.preparation.reach import Reach, Trust
+from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.programs import Rebuilt
+from core.campaign.scheduler import Procedure, retrying
+from core.campaign.tool import TestAnalysis
+from core.campaign.trial import Problem, TestId, Trial
+from core.campaign.verdict import Status, Verdict
+from core.mutation.mutant import Mutant
+from core.solidity.observations import Observation
+
+_MAX_LEAN_TESTS = 8
+_log = logging.getLogger(__name__)
+
+
+class Judge(Protocol):
+    def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        """Tests in `cleared` are known not to kill the mutant, and need not run."""
+
+
+class RebuildJudge:
+    """The reference: edit one copy, build it, run every test."""
+
+    def __init__(self, analysis: TestAnalysis, baseline: Baseline) -> None:
+        self._baseline = baseline
+        self._confirmer = KillConfirmer(analysis, baseline)
+
+    def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        tests = self._baseline.usable(self._baseline.results, cleared)
+        decision = yield from run_on_rebuild(
+            Rebuilt(mutant.mutated()), tests, self._baseline, self._confirmer
+        )
+        return verdict_of(decision, rebuilt=True)
+
+
+class SwitchJudge:
+    """The fast path: select tests, run them on the switched build, and rebuild for what that leaves open."""
+
+    def __init__(
+        self,
+        analysis: TestAnalysis,
+        baseline: Baseline,
+        switched: SwitchedMutants,
+        reaches: Sequence[Reach],
+        sharing: Container[TestId],
+    ) -> None:
+        """`sharing` has the tests that can run in one process with other mutants' tests."""
+        graph = analysis.call_graph
+        self._baseline = baseline
+        self._confirmer = KillConfirmer(analysis, baseline)
+        self._selector = Selector(reaches, switched.probes, graph.observing(Observation.READS_ADDRESS_BITS))
+        self._ranker = Ranker(switched.probes, sharing)
+        self._tester = SwitchedTester(
+            switched, baseline, self._ranker, self._confirmer, graph.run_by_constructors_with_immutables()
+        )
+
+    def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        selection = self._selector.select(mutant)
+        tests = [reach for reach in selection.tests if reach.test not in cleared]
+        decision = yield from self._tester.test(mutant, tests)
+        if isinstance(decision, NeedsRebuild):
+            _log.info("%s %s is rebuilt: %s", mutant.place, mutant.id, decision.reason)
+            verdict = yield from self._rebuild(mutant, tests, decision)
+        else:
+            verdict = verdict_of(decision, rebuilt=False)
+        if verdict.killer:
+            self._ranker.remember_kill(mutant, verdict.killer)
+        if verdict.status is not Status.SURVIVED:
+            return verdict
+        status = Status.SURVIVED if selection.reached_by else Status.NO_COVERAGE
+        return replace(verdict, status=status, reached_by=selection.reached_by)
+
+    def _rebuild(self, mutant: Mutant, tests: Sequence[Reach], need: NeedsRebuild) -> Procedure[Verdict]:
+        full, passed = Rebuilt(mutant.mutated()), list(need.passed)
+        lean = replace(full, lean=True)
+        if not need.remaining:
+            run = yield from retrying(Trial(lean, []))
+            compiled: Decision = Aborted(run.problem, run.log) if run.problem else Cleared()
+            return verdict_of(compiled, rebuilt=bool(run.problem), earlier=passed)
+        # Building only the likeliest killers is much quicker than building all that import the file.
+        likeliest = _for_lean_rebuild(tests, need.suspects or need.remaining)
+        decision = yield from run_on_rebuild(lean, likeliest, self._baseline, self._confirmer)
+        if _needs_full_rebuild(decision):
+            passed += decision.passed
+            rest = self._baseline.usable(need.remaining, passed)
+            decision = yield from run_on_rebuild(full, rest, self._baseline, self._confirmer)
+        return verdict_of(decision, rebuilt=True, earlier=passed)
+
+
+def judge_by_every_test(judge: Judge, mutant: Mutant, cleared: Collection[TestId]) -> Procedure[Verdict]:
+    """Goes on after a kill, until every test that kills the mutant is known."""
+    first = verdict = yield from judge.judge(mutant, cleared)
+    killers: list[TestId] = []
+    while verdict.killer:
+        killers.append(verdict.killer)
+        cleared = {*cleared, *verdict.tests_run, *killers}
+        verdict = yield from judge.judge(mutant, cleared)
+    return replace(first, other_killers=killers[1:], failed_test="", reached_by=verdict.reached_by)
+
+
+def _for_lean_rebuild(reaches: Sequence[Reach], ranked: Sequence[TestId]) -> list[TestId]:
+    # Removing its neighbours could change how a test is optimised, which an untrusted one can tell.
+    trusted = {reach.test for reach in reaches if reach.trust is Trust.FULL}
+    candidates = [test for test in ranked if test in trusted]
+    return [test for test in candidates if test.file == candidates[0].file][:_MAX_LEAN_TESTS]
+
+
+def _needs_full_rebuild(lean: Decision) -> bool:
+    """A lean build that fails or crashes may do so because of what it leaves out."""
+    if isinstance(lean, Aborted):
+        return lean.problem in (Problem.COMPILER, Problem.TOOLING)
+    return isinstance(lean, Cleared)

@@ -1,0 +1,121 @@
+"""Runs tests on the switched build, in waves: the cheapest likely killers first, then ever more."""
+
+from collections.abc import Container, Sequence
+from dataclasses import replace
+
+from core.campaign.judging.confirmation import KillConfirmer
+from core.campaign.judging.decisions import Aborted, Cleared, Decision, Killed, NeedsRebuild
+from core.campaign.judging.ranking import STARTING_SECONDS, Attempt, Ranker, attempts
+from core.campaign.preparation.baseline import Baseline
+from core.campaign.preparation.reach import Reach, Trust
+from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.scheduler import Procedure
+from core.campaign.trial import Brief, Problem, Run, TestId, Trial, Usual
+from core.mutation.mutant import Mutant
+from core.solidity.outline import Place
+
+_FIRST_WAVE_SECONDS = 0.01
+_WAVE_GROWTH = 4
+
+Suspects = dict[TestId, str]  # tests whose result only a rebuild can settle, and what each did
+
+
+class SwitchedTester:
+    def __init__(
+        self,
+        switched: SwitchedMutants,
+        baseline: Baseline,
+        ranker: Ranker,
+        confirmer: KillConfirmer,
+        may_not_optimise: Container[Place],
+    ) -> None:
+        """The optimiser rejects a mutant in `may_not_optimise` if it makes a constructor always revert."""
+        self._switched = switched
+        self._baseline = baseline
+        self._ranker = ranker
+        self._confirmer = confirmer
+        self._may_not_optimise = may_not_optimise
+
+    def test(self, mutant: Mutant, tests: Sequence[Reach]) -> Procedure[Decision | NeedsRebuild]:
+        trusted = [r for r in tests if r.trust is not Trust.NONE and mutant in self._switched.programs]
+        passes_only = {reach.test for reach in trusted if reach.trust is Trust.PASSES_ONLY}
+        passed: list[TestId] = []
+        suspects: Suspects = {}
+        waiting, seconds = list(attempts(trusted)), _FIRST_WAVE_SECONDS
+        while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
+            waiting = self._ranker.ranked(mutant, waiting)
+            if not self._ranker.can_share(waiting[0].test):
+                seconds = max(seconds, STARTING_SECONDS)
+            trial = self._wave(mutant, waiting, seconds)
+            run = yield trial
+            if run.problem or not run.results:
+                did = "timed out" if run.problem is Problem.TIMEOUT else "gave no result"
+                suspects = dict.fromkeys(trial.tests, did)
+                break
+            is_brief = isinstance(trial.inputs, Brief)
+            suspects = self._doubts(mutant, run)
+            passed += () if is_brief else (test for test in run.not_failed if test not in suspects)
+            if decision := (yield from self._kill_in(trial, run, passes_only, suspects)):
+                return replace(decision, passed=passed)
+            waiting = [a for a in waiting if a.test not in run.results or (is_brief and not a.is_brief)]
+            suspects = {test: suspects[test] for test in self._baseline.usable(suspects)}
+            seconds *= _WAVE_GROWTH
+        return self._conclude(mutant, tests, passed, suspects)
+
+    def _wave(self, mutant: Mutant, ranked: Sequence[Attempt], seconds: float) -> Trial:
+        """The best attempt, and as many more of its kind as fit in the time."""
+
+        def kind(attempt: Attempt) -> object:
+            reach = attempt.reach
+            return attempt.is_brief, reach.kind, reach.limits_gas, self._ranker.can_share(attempt.test)
+
+        best = ranked[0]
+        wave, total = [best.test], best.seconds
+        for attempt in ranked[1:]:
+            if total + attempt.seconds <= seconds and kind(attempt) == kind(best):
+                wave.append(attempt.test)
+                total += attempt.seconds
+        traced = best.reach.limits_gas or mutant.declaration in self._may_not_optimise
+        program = replace(self._switched.programs[mutant], traced=traced)
+        inputs = Brief() if best.is_brief else Usual()
+        return Trial(program, wave, self._baseline.timeout, inputs, stop_early=True, expected_seconds=total)
+
+    def _doubts(self, mutant: Mutant, run: Run) -> Suspects:
+        """The results that cannot be trusted, whether they are passes or failures."""
+        return {
+            test: "ran out of gas" if result.short_of_gas else "failed to deploy a contract"
+            for test, result in run.results.items()
+            if result.short_of_gas
+            or (result.failed_to_deploy and mutant.declaration in self._may_not_optimise)
+        }
+
+    def _kill_in(
+        self, trial: Trial, run: Run, passes_only: Container[TestId], suspects: Suspects
+    ) -> Procedure[Killed | Aborted | None]:
+        """Adds each failure that is no sure kill to `suspects`."""
+        for test, result in self._baseline.failures(run):
+            if test in suspects:
+                continue
+            if test not in passes_only and (
+                kill := (yield from self._confirmer.confirm(trial, test, result))
+            ):
+                return kill
+            suspects[test] = "failed, perhaps because of the switches,"
+        return None
+
+    def _conclude(
+        self, mutant: Mutant, tests: Sequence[Reach], passed: Sequence[TestId], suspects: Suspects
+    ) -> Cleared | NeedsRebuild:
+        ranked = {attempt.test: attempt.reach for attempt in self._ranker.ranked(mutant, attempts(tests))}
+        remaining = self._baseline.usable(ranked, passed)
+        if mutant not in self._switched.programs:
+            reason = self._switched.left_out[mutant]
+        elif remaining and suspects:
+            reason = next(f"{test} {did} on the switched build" for test, did in suspects.items())
+        elif remaining:
+            reason = f"{remaining[0]} {ranked[remaining[0]].why_untrusted}"
+        elif not passed and mutant.declaration in self._may_not_optimise:
+            reason = "no test deploys it, and the optimiser rejects a constructor that always reverts"
+        else:
+            return Cleared(passed)
+        return NeedsRebuild(reason, passed, remaining, list(suspects))

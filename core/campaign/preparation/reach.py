@@ -1,0 +1,182 @@
+"""Learns which tests reach which code in the switched build, and how far to trust them there."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from core.campaign.preparation.baseline import Baseline, still_failing
+from core.campaign.preparation.canaries import can_watch, prove_switch
+from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.programs import NoMutantOn, Original, Probing, Switched, SwitchedBuild, Watching
+from core.campaign.scheduler import Procedure, Scheduler
+from core.campaign.tool import Footprint, PlainBuild
+from core.campaign.trial import Brief, Inputs, Outcome, Replay, Result, Run, TestId, TestKind, Trial, Usual
+from core.support.grouping import grouped
+
+_OTHER_HASHES = 6
+_WATCH_SLOWDOWN = 3
+_LEAST_WATCH_SECONDS = 0.4  # keeps batches small: each probe in one slows the look-up of the others
+
+
+class Trust(Enum):
+    """How far a test's outcome on the switched build holds for the real mutant."""
+
+    FULL = auto()
+    PASSES_ONLY = auto()  # the probes' extra gas fails it, so the switches' might
+    NONE = auto()  # it can tell the switched build from the real one
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What is known of one test on the switched build."""
+
+    test: TestId
+    seconds: float
+    kind: TestKind
+    trust: Trust
+    footprint: Footprint
+    probes: frozenset[int] = frozenset()
+    is_complete: bool = False  # whether the probed run took the test's usual path to its end
+    is_sample: bool = True  # whether another run could reach more
+    sees_unreached_code: bool = True  # by its gas, its size or its hash
+    limits_gas: bool = False  # it may run switches with a fixed amount of gas, so its runs are traced
+    brief_seconds: float | None = None  # with only a few random inputs
+    why_untrusted: str = ""  # what the test does, as in "measures gas or code size"
+
+
+def learn_reach(
+    plain: PlainBuild, scheduler: Scheduler, baseline: Baseline, switched: SwitchedMutants
+) -> list[Reach]:
+    if not switched.build:
+        return [
+            Reach(test, result.seconds, result.kind, Trust.NONE, plain.analysis.footprint(test))
+            for test, result in baseline.results.items()
+        ]
+    prove_switch(plain.runner, scheduler, switched.build)
+    return _Learner(plain, scheduler, baseline, switched, switched.build).learn()
+
+
+class _Learner:
+    """Runs each test on the switched build with no mutant on: with the probes, and without."""
+
+    def __init__(
+        self,
+        plain: PlainBuild,
+        scheduler: Scheduler,
+        baseline: Baseline,
+        switched: SwitchedMutants,
+        build: SwitchedBuild,
+    ) -> None:
+        self._runner = plain.runner
+        self._footprint = footprint = plain.analysis.footprint
+        self._scheduler = scheduler
+        self._baseline = baseline
+        self._build = build
+        self._with_switches = {mutant.declaration for mutant in (*switched.probes, *switched.programs)}
+        self._place_of = {probe: mutant.declaration for mutant, probe in switched.probes.items()}
+        loading = (test for test in baseline.results if not footprint(test).files.isdisjoint(build.mutated))
+        self._tests = sorted(loading, key=lambda test: -baseline.results[test].seconds)
+        self._limiting = {test for test in self._tests if footprint(test).gas_limited & self._with_switches}
+
+    def learn(self) -> list[Reach]:
+        probed, unprobed, hash_dependent = self._run_probed(), self._run_unprobed(), self._hash_dependent()
+        return [
+            self._reach_of(test, probed.get(test), unprobed.get(test), test in hash_dependent)
+            for test in sorted(self._tests)
+        ]
+
+    def _run_probed(self) -> Mapping[TestId, Result]:
+        logging = [test for test in self._tests if self._baseline.results[test].has_all_logs]
+        others = [test for test in self._tests if not self._baseline.results[test].has_all_logs]
+        trials = [*self._watching(others), *self._trials(Probing(self._build), logging, Usual())]
+        return _results(self._scheduler.run(trials))
+
+    def _run_unprobed(self) -> Mapping[TestId, Result]:
+        # Brief is enough here, because a fuzzer's kill is replayed with no mutant on.
+        runs = self._scheduler.run(self._trials(NoMutantOn(self._build), self._tests, Brief()))
+        self._scheduler.gather(map(self._find_flaky, runs))
+        return _results(runs)
+
+    def _hash_dependent(self) -> set[TestId]:
+        """Each variant has another code hash. A test that passes with only some needs the real one."""
+        hashing = [test for test in self._tests if self._footprint(test).hashes_code]
+        programs = (NoMutantOn(self._build, variant) for variant in range(1, _OTHER_HASHES + 1))
+        runs = self._scheduler.run(t for program in programs for t in self._trials(program, hashing, Brief()))
+        results = (item for run in runs for item in run.results.items())
+        return {test for test, result in results if not self._is_usual(test, result)}
+
+    def _reach_of(
+        self, test: TestId, probed: Result | None, unprobed: Result | None, depends_on_hash: bool
+    ) -> Reach:
+        plain, probes = self._baseline.results[test], probed.probes if probed else frozenset()
+        footprint = self._footprint(test, {self._place_of[p] for p in probes if p in self._place_of})
+        is_random, is_skipped = plain.kind is not TestKind.UNIT, plain.outcome is Outcome.SKIPPED
+        # A trace shows only one of a fuzzer's runs.
+        hides_shortage = is_random and bool(footprint.gas_limited_after_set_up & self._with_switches)
+        sees_unreached_code = {
+            "measures gas or code size": footprint.measures,
+            "has another outcome on the switched build": not self._is_usual(test, unprobed),
+            "passes only with some code hashes": depends_on_hash,
+        }
+        untrusted = sees_unreached_code | {
+            "runs out of gas in the switches": bool(unprobed and unprobed.short_of_gas),
+            "may run out of gas in the switches unnoticed": hides_shortage,
+        }
+        why_untrusted = next((reason for reason, applies in untrusted.items() if applies), "")
+        ran_with_probes = self._is_usual(test, probed) and not (probed and probed.short_of_gas)
+        # On a fork, forge denies cheatcodes to some contracts, and watching needs them.
+        may_lose_probes = hides_shortage or (footprint.uses_network and not plain.has_all_logs)
+        is_faithful = not any(sees_unreached_code.values())
+        has_brief_run = is_faithful and is_random and self._runner.has_brief_runs
+        return Reach(
+            test,
+            plain.seconds,
+            plain.kind,
+            Trust.NONE if why_untrusted else Trust.FULL if ran_with_probes else Trust.PASSES_ONLY,
+            footprint,
+            probes,
+            is_complete=ran_with_probes and (is_skipped or not may_lose_probes),
+            is_sample=(is_random or footprint.is_sample) and not is_skipped,
+            sees_unreached_code=not is_faithful,
+            limits_gas=test in self._limiting,
+            brief_seconds=unprobed.seconds if unprobed and has_brief_run else None,
+            why_untrusted=why_untrusted,
+        )
+
+    def _trials(self, program: Switched, tests: Iterable[TestId], inputs: Inputs) -> Iterator[Trial]:
+        for group in grouped(tests, lambda test: (test.whole_suite, test in self._limiting)).values():
+            traced = replace(program, traced=group[0] in self._limiting)
+            yield Trial(traced, group, self._baseline.timeout, inputs)
+
+    def _watching(self, tests: Sequence[TestId]) -> Iterator[Trial]:
+        """A trial at full length for each test; or none, if watching does not work."""
+        if not (tests and can_watch(self._runner, self._scheduler, self._build)):
+            return
+        plain = self._baseline.results
+        # A suite's skipped tests reach little but its set-up, so they go together.
+        groups = grouped(tests, lambda t: t.whole_suite if plain[t].outcome is Outcome.SKIPPED else t)
+        for group in groups.values():
+            traced = any(test in self._limiting and plain[test].kind is TestKind.UNIT for test in group)
+            seconds = max(_LEAST_WATCH_SECONDS, _WATCH_SLOWDOWN * plain[group[0]].seconds)
+            program = Watching(self._build, traced=traced)
+            yield Trial(program, group, self._baseline.timeout, expected_seconds=seconds)
+
+    def _is_usual(self, test: TestId, result: Result | None) -> bool:
+        return result is not None and result.outcome is self._baseline.results[test].outcome
+
+    def _find_flaky(self, run: Run) -> Procedure[None]:
+        """Of the tests that fail on the switched build, find those where the switches are not the cause."""
+        baseline = self._baseline
+        failed = {test: result for test, result in run.results.items() if result.outcome is Outcome.FAILED}
+        for test, result in failed.items():
+            if result.counterexample:
+                replayed = yield Trial(Original(), [test], baseline.timeout, Replay(result.counterexample))
+                if not self._is_usual(test, replayed.results.get(test)):
+                    baseline.flaky.add(test)
+        unexplained = [test for test, result in failed.items() if not result.counterexample]
+        failing_again = yield from still_failing(NoMutantOn(self._build), unexplained)
+        baseline.flaky.update(set(unexplained) - set(failing_again))
+
+
+def _results(runs: Iterable[Run]) -> dict[TestId, Result]:
+    return {test: result for run in runs for test, result in run.results.items()}

@@ -1,0 +1,63 @@
+"""Gets as many mutants as will compile into the one switched build."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from core.campaign.programs import MutantOn, SwitchedBuild
+from core.campaign.tool import Builder
+from core.mutation.mutant import Mutant
+from core.mutation.schemata.memory import unsafe_constants
+from core.mutation.schemata.placement import place
+from core.support.grouping import grouped
+
+
+@dataclass(frozen=True)
+class SwitchedMutants:
+    """The switched build, if there is one, and how each mutant stands in it."""
+
+    build: SwitchedBuild | None = None
+    programs: Mapping[Mutant, MutantOn] = field(default_factory=dict)
+    probes: Mapping[Mutant, int] = field(default_factory=dict)  # a mutant that is left out may have one too
+    left_out: Mapping[Mutant, str] = field(default_factory=dict)  # why, for each one that has no program
+
+
+def build_switched(
+    builder: Builder, mutants: Sequence[Mutant], note: Callable[[str], None]
+) -> SwitchedMutants:
+    left_out = {mutant: "no switch fits at its place" for mutant in mutants if not mutant.slots}
+    left_out |= dict.fromkeys(
+        unsafe_constants(mutants, builder.sources()),
+        "its switch would allocate memory, which mutated assembly could notice",
+    )
+    while True:
+        placement = place(mutants, left_out)
+        if not placement.probes and not placement.numbers:
+            return SwitchedMutants(left_out=left_out)
+        built = builder.build_switched(list(placement.sources.values()))
+        if isinstance(built, SwitchedBuild):
+            programs = {mutant: MutantOn(built, number) for mutant, number in placement.numbers.items()}
+            return SwitchedMutants(built, programs, placement.probes, left_out)
+        if not placement.numbers:
+            return SwitchedMutants(left_out=left_out)
+        blamed = placement.blame(built)
+        if not blamed:
+            note("The compiler does not say where the switched build fails; searching for the place")
+            blamed = _search(builder, list(placement.numbers))
+        left_out |= dict.fromkeys(blamed, "the compiler rejects its switch")
+
+
+def _search(builder: Builder, placed: Sequence[Mutant]) -> set[Mutant]:
+    """Bisect for a function that breaks the build. The IR pipeline's stack errors have no location."""
+    functions = list(grouped(placed, lambda mutant: mutant.member).values())
+
+    def builds_with(count: int, with_tests: bool) -> bool:
+        later = {mutant for function in functions[count:] for mutant in function}
+        return builder.compiles(list(place(placed, later).sources.values()), with_tests=with_tests)
+
+    # The tests are most of a build, so leave them out if it fails without them too.
+    with_tests = builds_with(len(functions), with_tests=False)
+    good, bad = 0, len(functions)
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        good, bad = (middle, bad) if builds_with(middle, with_tests) else (good, middle)
+    return set(functions[bad - 1] if good or builds_with(0, with_tests) else placed)

@@ -1,0 +1,1 @@
+"""The stages of a campaign. `pipeline.py` has their order."""

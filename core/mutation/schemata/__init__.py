@@ -1,0 +1,1 @@
+"""Mutant schemata: one source that holds every mutant, each behind a switch."""

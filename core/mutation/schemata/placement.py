@@ -1,0 +1,159 @@
+"""Places many mutants in one switched source, and traces a compiler error back to them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from core.mutation.mutant import Mutant
+from core.mutation.schemata import switch
+from core.mutation.schemata.slots import ConstantSlot, Slot, Switch, ValueSlot, Variant
+from core.solidity.solc import Diagnostic
+from core.solidity.source import Edit, Source, Span
+from core.support.grouping import grouped
+
+# Brackets around the text that some mutants are answerable for; removed once their offsets are known.
+_OPEN, _CLOSE = f"<{switch.MARKER}:", f"{switch.MARKER}>"
+_BRACKET = re.compile(rf"{_OPEN}(\d+):|{_CLOSE}".encode())
+_NEEDS_PLAIN_CONSTANT = re.compile(r"direct number constants|Invalid array length|base slot")
+_ASSEMBLY_NAME = re.compile(rb"[\w$.]+")
+
+_Rewrite = tuple[Span, Callable[[str], str]]
+
+
+@dataclass
+class Placement:
+    sources: dict[str, Source] = field(default_factory=dict)
+    numbers: dict[Mutant, int] = field(default_factory=dict)  # the switch position of each placed mutant
+    probes: dict[Mutant, int] = field(default_factory=dict)  # logged before the mutated code can run
+    regions: dict[str, list[tuple[Span, Sequence[Mutant]]]] = field(default_factory=dict)
+
+    def blame(self, errors: Iterable[Diagnostic]) -> set[Mutant]:
+        """The mutants of the narrowest region around each error."""
+        blamed: set[Mutant] = set()
+        constants = [mutant for mutant in self.numbers if mutant.is_in_constant]
+        for error in errors:
+            if constants and _NEEDS_PLAIN_CONSTANT.search(error.message):
+                # The error is at a use of the constant, or of another that is made from it.
+                blamed.update([m for m in constants if m.member.function in error.message] or constants)
+                continue
+            # Regions are listed as they close, so the first that holds the error is the narrowest.
+            regions = self.regions.get(error.path, ())
+            blamed.update(next((m for span, m in regions if span.start <= error.offset < span.end), ()))
+        return blamed
+
+
+def place(mutants: Iterable[Mutant], left_out: Collection[Mutant] = ()) -> Placement:
+    """Switch every mutant that has slots and is not `left_out`. The others get a probe, where one fits."""
+    placement = Placement()
+    numbers = count(switch.FIRST_NUMBER)
+    for source, of_file in grouped(mutants, lambda mutant: mutant.source).items():
+        _FilePlacer(source, placement, numbers).place(of_file, left_out)
+    return placement
+
+
+class _FilePlacer:
+    def __init__(self, source: Source, placement: Placement, numbers: Iterator[int]) -> None:
+        self._source = source
+        self._placement = placement
+        self._numbers = numbers
+        self._library = switch.library_name(source.path)
+        self._answerable: list[Sequence[Mutant]] = []
+
+    def place(self, mutants: Sequence[Mutant], left_out: Collection[Mutant]) -> None:
+        placed = [mutant for mutant in mutants if mutant.slots and mutant not in left_out]
+        # Numbered by first slot, so that one range test covers a slot's own mutants.
+        for own in grouped(placed, lambda mutant: mutant.slots[0]).values():
+            for mutant in own:
+                self._placement.numbers[mutant] = next(self._numbers)
+                if mutant.slots[0].can_probe:
+                    self._placement.probes[mutant] = self._placement.numbers[own[0]]
+        in_slot = defaultdict(list)
+        for mutant in placed:
+            for slot in dict.fromkeys(mutant.slots):
+                in_slot[slot].append(mutant)
+        rewrites = [
+            *(self._blame_for(member.span, of) for member, of in grouped(placed, lambda m: m.member).items()),
+            *self._entry_probes([mutant for mutant in mutants if mutant not in self._placement.probes]),
+            *(self._fill(slot, of_slot) for slot, of_slot in in_slot.items()),
+            *((edit.span, _constantly(edit.text)) for slot in in_slot for edit in slot.common_edits),
+        ]
+        identities = {slot.identity for slot in in_slot if isinstance(slot, ValueSlot) and slot.identity}
+        constants = {
+            slot.name.encode(): slot.in_assembly([self._placement.numbers[mutant] for mutant in of_slot])
+            for slot, of_slot in in_slot.items()
+            if isinstance(slot, ConstantSlot)
+        }
+        text = _renamed_in_assembly(self._apply(rewrites), constants)
+        text += switch.library_source(self._source.path, identities)
+        self._record(text.encode())
+
+    def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
+        return span, lambda text: self._bracketed(text, mutants)
+
+    def _entry_probes(self, mutants: Sequence[Mutant]) -> Iterator[_Rewrite]:
+        for body, of_body in grouped(mutants, lambda mutant: mutant.member.body).items():
+            inside = [mutant for mutant in of_body if body and body.holds(mutant.span)]
+            if body and inside:
+                number = next(self._numbers)
+                self._placement.probes.update(dict.fromkeys(inside, number))
+                probe = f"{{ {self._library}.among({number}, 1); "
+                yield Span(body.start, body.start + 1), _constantly(probe)
+
+    def _fill(self, slot: Slot, mutants: Sequence[Mutant]) -> _Rewrite:
+        numbers = self._placement.numbers
+        own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
+        tests = [f"{self._library}.among({own[0]}, {len(own)})"] if own else []
+        tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
+        variants = []
+        for mutant in mutants:
+            edits = [edit for edit, its in zip(mutant.edits, mutant.slots, strict=True) if its == slot]
+            text = slot.variant(self._source.edited([*edits, *slot.common_edits], slot.span))
+            variants.append(Variant(numbers[mutant], self._bracketed(text, [mutant])))
+        guard = Switch(self._library, " || ".join(tests))
+        return slot.span, lambda original: self._bracketed(slot.fill(original, variants, guard), mutants)
+
+    def _apply(self, rewrites: Sequence[_Rewrite]) -> str:
+        """Rewrite spans that nest or are apart, the inner ones first."""
+        done: list[Edit] = []
+        outer_first = sorted(rewrites, key=lambda rewrite: (-rewrite[0].end, rewrite[0].start))
+        for span, rewrite in reversed(outer_first):
+            inner = []
+            while done and span.holds(done[-1].span):
+                inner.append(done.pop())
+            done.append(Edit(span, rewrite(self._source.edited(inner, span))))
+        return self._source.edited(done)
+
+    def _bracketed(self, text: str, mutants: Sequence[Mutant]) -> str:
+        self._answerable.append(mutants)
+        return f"{_OPEN}{len(self._answerable) - 1}:{text}{_CLOSE}"
+
+    def _record(self, bracketed: bytes) -> None:
+        regions, opened, removed = [], [], 0
+        for found in _BRACKET.finditer(bracketed):
+            offset = found.start() - removed
+            removed += len(found[0])
+            if found[1]:
+                opened.append((offset, self._answerable[int(found[1])]))
+            else:
+                start, mutants = opened.pop()
+                regions.append((Span(start, offset), mutants))
+        path = self._source.path
+        self._placement.regions[path] = regions
+        self._placement.sources[path] = Source(path, _BRACKET.sub(b"", bracketed).decode())
+
+
+def _renamed_in_assembly(text: str, replacements: Mapping[bytes, str]) -> str:
+    """Works on the finished text, because the mutants' copies of assembly use the names too."""
+    if not replacements:
+        return text
+    source = Source("", text)
+    names = (
+        name for block in source.assembly_blocks for name in _ASSEMBLY_NAME.finditer(source.code, *block)
+    )
+    return source.edited(Edit(Span(*n.span()), replacements[n[0]]) for n in names if n[0] in replacements)
+
+
+def _constantly(text: str) -> Callable[[str], str]:
+    return lambda _: text

@@ -1,0 +1,50 @@
+"""forge, as the Builder of a campaign."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from core.campaign.programs import SwitchedBuild
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.tool import PlainBuild
+from core.solidity.solc import Diagnostic, diagnostics_in
+from core.solidity.source import Source
+from core.support.process import Finished
+from integrations.forge.built_project import BuiltProject
+from integrations.forge.project import ForgeProject
+from integrations.forge.runner import ForgeRunner
+
+
+class ForgeBuilder:
+    def __init__(self, project: ForgeProject) -> None:
+        self._project = project
+        self._numbers = count()
+        # Tries at a switched build share a sandbox, and so forge's cache, until one of them is handed out.
+        self._draft: Sandbox | None = None
+        self._edited: Sequence[str] = ()
+
+    def sources(self) -> Iterable[Source]:
+        return map(self._project.read, self._project.compilations)
+
+    def build_plain(self) -> PlainBuild:
+        built = BuiltProject(self._project)
+        return PlainBuild(list(built.listed), built.pins, built.analysis, ForgeRunner(built))
+
+    def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
+        sandbox, built = self._build_draft(sources, [])
+        placed = {source.path: source for source in sources}
+        if built.returncode:
+            return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
+        self._draft, self._edited = None, ()
+        return SwitchedBuild(sandbox, list(placed))
+
+    def compiles(self, sources: Sequence[Source], *, with_tests: bool) -> bool:
+        words = [] if with_tests else ["--", *(source.path for source in sources)]
+        return not self._build_draft(sources, words)[1].returncode
+
+    def _build_draft(self, sources: Sequence[Source], words: Sequence[str]) -> tuple[Sandbox, Finished]:
+        project = self._project
+        self._draft = self._draft or project.new_copy(f"switched-{next(self._numbers)}")
+        for source in (*map(project.read, self._edited), *sources):
+            self._draft.write(project.layout.path(source.path), source.text)
+        self._edited = [source.path for source in sources]
+        return self._draft, project.build(self._draft, words)

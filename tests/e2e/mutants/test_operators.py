@@ -1,0 +1,212 @@
+"""Snippet in, mutants out."""
+
+import pytest
+
+from core.mutation import operators
+from core.mutation.generation import Selection
+from tests.e2e.mutants.support import REPOSITORY, mutants_of, run
+
+CONTRACT = """
+contract C {{
+    uint s; uint t; int signed; bool flag; address owner; bytes32 hash; mapping(uint => uint) map;
+    uint constant K = 3;
+    event E(uint a, uint b, address who);
+    error Bad();
+    struct S {{ uint n; }}
+    S[] all;
+    function pay(address payable to) internal {{ to.transfer(1); }}
+    function f(uint a, uint b) internal returns (uint) {{}}
+    function g(uint a, bool c, uint b) internal {{}}
+    {functions}
+}}
+"""
+SIGNATURE = "(uint a, uint b, uint c, int i, bool p, bool q, address payable to) internal returns (uint r)"
+
+CASES = {
+    "binary-op": {
+        "r = a + b;": ["a - b", "a * b", "a / b", "a % b", "a ** b"],
+        "signed = i * i;": ["i + i", "i - i", "i / i", "i % i"],
+        "r = a & b;": ["a + b", "a - b", "a * b", "a / b", "a % b", "a ** b"],
+        "r = a * 1;": ["a + 1", "a - 1", "a % 1"],
+        "r = a + 0;": ["a * 0", "a ** 0"],
+        "r = 2 + 2;": ["2 - 2", "2 / 2"],
+        "r = 1 + 2;": ["1 * 2", "1 % 2"],
+        "p = a < b;": ["a == b", "a != b", "a <= b", "a > b", "a >= b"],
+        "p = a == 0;": ["a != 0", "a < 0", "a >= 0"],
+        "p = i == 0;": ["i != 0", "i < 0", "i <= 0", "i > 0", "i >= 0"],
+        "p = a != type(uint).max;": ["a == type(uint).max", "a <= type(uint).max", "a > type(uint).max"],
+        "p = to == owner;": ["to != owner"],
+        "p = p || q && flag;": ["p && (q && flag)", "(q || flag)"],
+        "p = p /* && */ && q;": ["p /* && */ || q"],
+    },
+    "unary-operator": {
+        "r = a++;": ["a--"],
+        "r = ++a;": ["--a", "~a"],
+        "signed = -i;": ["++i", "--i", "~i"],
+        "r = ~K;": [],
+        "delete s;": ["++s", "--s", "~s"],
+        "p = !q;": [],
+    },
+    "require": {
+        'require(a > b, "why");': ["true", "false", "!(a > b)"],
+        "require(p);": ["true", "false", "!p"],
+        "require(true);": ["false"],
+    },
+    "assignment": {
+        "s = a;": ["0", "1"],
+        "s = 0x00;": ["1"],
+        "signed = i;": ["0", "1", "(-1)"],
+        "signed = -1;": ["0", "1"],
+        "flag = true;": ["false"],
+        "hash = bytes32(a);": ["0"],
+        "owner = to;": [],
+    },
+    "delete-expression": {
+        "s = a;": ["assert(true)"],
+        "for (uint k; k < a; k++) {}": ["/* k++ */"],
+        "a;": [],
+    },
+    "function-call": {
+        "r = f(a, b);": ["a", "b"],
+        "r = c * f(a + b, 2);": ["(a + b)", "2"],
+        "r = uint(i);": [],
+        "f(a, b);": [],
+    },
+    "if-statement": {"if (p) {}": ["true", "false"], "if (true) {}": ["false"]},
+    "swap-arguments-function": {
+        "f(a, b);": ["f(b, a)"],
+        "g(a, p, 1);": ["g(1, p, a)"],
+        "f(a, a);": [],
+        "emit E(a, b, to);": ["E(b, a, to)"],
+        "r = mulmod(a, b, c);": ["mulmod(a, c, b)"],
+    },
+    "swap-arguments-operator": {
+        "r = a - b - c;": ["c - (a - b)", "b - a"],
+        "r = a ** b;": ["b ** a"],
+        "signed = -i-i;": ["i- -i"],
+        "p = a >= b;": ["b >= a"],
+        "r = a + b;": [],
+    },
+    "swap-lines": {
+        "s = a; s += 2;": ["s += 2; s = a;"],
+        "s = a; f(a, b);": ["f(a, b); s = a;"],
+        "s = a; t = b;": [],
+        "require(p); f(a, b);": ["f(a, b); require(p);"],
+        "require(p); s = a;": [],
+        'require(p, "p"); require(q, "q");': [],
+        "require(s > 0); s = a;": ["s = a; require(s > 0);"],
+    },
+    "elim-delegate": {'to.delegatecall("");': ["to.call"]},
+    "late-state-write": {
+        "s = 0; t = a; to.transfer(a);": ["t = a; to.transfer(a); s = 0;", "to.transfer(a); t = a;"],
+        "map[a] = 0; if (p) pay(to);": ["if (p) pay(to); map[a] = 0;"],
+        "a = 0; to.transfer(a);": [],
+        "s = 0; f(a, b);": [],
+    },
+    "delete-emit": {"emit E(a, b, to);": ["assert(true);"]},
+    "delete-revert": {"if (p) revert Bad();": ["assert(true);"], 'revert("no");': ["assert(true)"]},
+    "ternary-condition": {"r = p ? a : b;": ["true", "false"]},
+    "loop-condition": {"while (a < b) a++;": ["false"], "for (;;) break;": []},
+    "loop-jump": {
+        "while (p) { if (q) break; a++; }": ["continue;", "assert(true);"],
+        "while (p) { if (q) continue; }": ["break;"],
+    },
+    "compound-assignment": {"s += a;": ["s -= a", "s = a"], "s *= 1;": ["s = 1"], "s = a;": []},
+    "bitwise": {
+        "r = a & b | c;": ["a & b & c", "a & b ^ c", "a | b", "a ^ b"],
+        "r = ~a << 1;": ["~a >> 1", "a"],
+    },
+    "negation": {"p = !q;": ["q"], "signed = -i;": ["i"]},
+    "event-argument": {"emit E(a, 0, to);": ["0", "address(0)"]},
+    "return-value": {"return a;": ["0"], "return 0;": []},
+    "initialiser": {
+        "uint x = a | b;": ["(a | b) + 1", "(a | b) - 1"],
+        "uint x = 0;": ["1"],
+        "bool x = p;": ["!p"],
+    },
+    "literal": {
+        "r = a * 100;": ["101", "99"],
+        "r = a * 2 days;": ["(2 days + 1)", "(2 days - 1)"],
+        "p = bytes2(hash) == 0x00ff;": ["0x0100", "0x00fe"],
+        "uint[2] memory x; x[0];": ["1"],
+        "p = true;": ["false"],
+    },
+    "tx-origin": {"owner = msg.sender;": ["tx.origin"]},
+    "unchecked": {
+        "s -= a;": ["unchecked { s -= a; }"],
+        "if (p) s *= a;": ["{ unchecked { s *= a; } }"],
+        "uint x = a - b;": ["uint x; unchecked { x = a - b; }"],
+        "unchecked { s += a; }": ["{ s += a; }"],
+        "unchecked { ++s; } s += 1; r = a / b;": [],
+    },
+    "storage-to-memory": {"S storage x = all[a]; x.n = 1;": ["memory"], "S storage x = all[a]; r = x.n;": []},
+    "assembly-opcode": {"assembly { r := add(a, not(b)) }": ["sub(a, not(b))", "mul(a, not(b))", "b"]},
+    "assembly-comparison": {
+        "assembly { if slt(a, b) {} }": ["0", "1", "iszero(sgt(a, b))", "lt(a, b)", "iszero(slt(a, b))"],
+        "assembly { r := iszero(a) }": ["iszero(iszero(a))"],
+    },
+    "assembly-operand-order": {"assembly { r := sub(a, add(b, c)) }": ["sub(add(b, c), a)"]},
+    "assembly-literal": {"assembly { r := shr(0x60, 0) revert(0, 0) }": ["0x61", "0x5f", "1"]},
+    "assembly-delete": {"assembly { let x := 1 sstore(a, x) r := x }": ["{}", "{}"]},
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_operator(name):
+    bodies = list(CASES[name])
+    functions = "\n".join(f"function case{n}{SIGNATURE} {{ {body} }}" for n, body in enumerate(bodies))
+    names = tuple(f"case{n}" for n in range(len(bodies)))
+    selection = Selection(functions=names, operators=operators.named([name]))
+    mutants = mutants_of(CONTRACT.format(functions=functions), selection)
+    found = {
+        body: sorted(m.replacement for m in mutants if m.member.function == function)
+        for body, function in zip(bodies, names, strict=True)
+    }
+    assert found == {body: sorted(expected) for body, expected in CASES[name].items()}
+
+
+DECLARATIONS = {
+    "constant": (
+        "contract C { uint constant A = 30; uint constant B = A * 2; uint constant Z = 0; }",
+        ["31", "29", "A * 2 + 1", "A * 2 - 1", "1"],
+    ),
+    "remove-modifier": (
+        "contract B { constructor(uint) {} } contract C is B { modifier m() { _; } constructor() B(1) m {} }",
+        [""],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DECLARATIONS)
+def test_operator_on_declarations(name):
+    text, expected = DECLARATIONS[name]
+    assert [m.replacement for m in mutants_of(text, Selection(operators=operators.named([name])))] == expected
+
+
+def test_every_operator_has_cases():
+    assert operators.named([*CASES, *DECLARATIONS]) == operators.ALL
+
+
+def test_the_manual_lists_the_operators_as_the_command_does():
+    page = run(REPOSITORY, ["understudy", "operators", "--markdown"]).out
+    assert (REPOSITORY / "docs/operators.md").read_text() == page
+    assert "    + x * y" in run(REPOSITORY, ["understudy", "operators"]).out
+
+
+def test_one_program_is_one_mutant():
+    mutants = mutants_of("function f(uint a, uint b) pure { require(a < b); }")
+    assert sorted(m.replacement for m in mutants) == sorted(
+        ["true", "false", "!(a < b)", "b < a", "a == b", "a != b", "a <= b"]
+    )
+
+
+def test_ids_survive_edits_elsewhere_and_a_narrower_choice_of_operators():
+    body = "function f(uint a) pure returns (uint) { a = a + 2; a = a + 2; return a; }"
+    before = mutants_of(body)
+    after = mutants_of(
+        "// Größe\nfunction g(uint a) pure returns (uint) { return a + 2; }\n" + body.replace("; ", ";\n  "),
+        Selection(functions=("f",), operators=operators.named(["binary-op"])),
+    )
+    assert len({m.id for m in before}) == len(before)
+    assert [m.id for m in after] == [m.id for m in before if m.operator == "binary-op-mutation"]
+    assert after[0].id == "84a2920aea"  # the same on every machine
