@@ -4,6 +4,7 @@ Commands are logged at the level DEBUG. Reasons are logged at INFO, and `--verbo
 """
 
 import logging
+import threading
 from collections.abc import Callable
 from typing import TextIO
 
@@ -18,6 +19,7 @@ class DebugLog(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
+        self.lock = self._lock = threading.RLock()  # logging holds it around `emit`
         self._held: list[logging.LogRecord] = []
         self._file: TextIO | None = None
         self._redact: Callable[[str], str] = str
@@ -28,11 +30,17 @@ class DebugLog(logging.Handler):
             logger.propagate = False  # a library may have set up the root logger to print
 
     def write_to(self, outdir: Outdir, redact: Callable[[str], str], *, verbose: bool) -> None:
-        # A new file, so that another run in the same folder does not write into this one's log.
-        self._file = outdir.write("debug.log", "").open("a", encoding="utf-8", errors="replace", buffering=1)
-        self._redact, self._verbose = redact, verbose
-        for record in self._held:
-            self.emit(record)
+        """Only the first call counts."""
+        with self._lock:
+            if self._file:
+                return
+            self._redact, self._verbose = redact, verbose
+            # A new file, so that another run in the same folder does not write into this one's log.
+            self._file = outdir.write("debug.log", "").open(
+                "a", encoding="utf-8", errors="replace", buffering=1
+            )
+            for record in self._held:
+                self.emit(record)
 
     def take(self, redact: Callable[[str], str]) -> list[tuple[int, str]]:
         """The level and text of each record held, for a cluster's worker to send to its client."""

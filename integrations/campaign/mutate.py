@@ -65,8 +65,13 @@ class MutateCommand:
             tool = load_tool(self._tool)
             return tool.open_project(self._root, self._chooser.paths, self._settings, scratch, self._redact)
         finally:
-            if keeps_log:  # only now are the secrets in the project's settings known
-                self._log.write_to(self._outdir, self._redact, verbose=self._settings.verbose)
+            # Only now are the secrets in the project's settings known. A mistyped command makes no folder.
+            if keeps_log and (self._settings.verbose or self._outdir.path.exists()):
+                self._create_outdir()
+
+    def _create_outdir(self) -> None:
+        self._outdir.create()
+        self._log.write_to(self._outdir, self._redact, verbose=self._settings.verbose)
 
     def _run_and_report(self, project: OpenProject) -> None:
         settings = self._settings
@@ -105,7 +110,7 @@ class MutateCommand:
         surroundings = digest(environment(), project.contents.of(project.built_files.__contains__))
         fresh = bool(settings.fresh or settings.only or settings.verify)
         file = self._outdir.path / "results.sqlite"
-        return Store(file, self._outdir.create, setup, files, surroundings, fresh=fresh)
+        return Store(file, self._create_outdir, setup, files, surroundings, fresh=fresh)
 
     def _about(self, project: OpenProject) -> About:
         settings = self._settings

@@ -199,3 +199,13 @@ def test_an_unchecked_event_is_one_gap(tmp_path):
     assert [m["status"] for m in outcome.mutants].count("Survived") == 5
     assert outcome.out.count("  Survived  ") == 2 + 1  # and the table's heading
     assert "and 3 more in this event" in outcome.out
+
+
+def test_verbose_says_why_and_the_debug_log_has_each_command(tmp_path):
+    tests = """function test_gas() public { uint start = gasleft(); new Adder(); require(start - gasleft() > 9); }
+        function test_loaded() public { require(Adder(vm.deployCode("Code.sol:Adder")).add(2, 2) == 4); }"""
+    outcome = mutate(project(tmp_path, ADDER, tests), "--mutations", "binary-op", "--verbose")
+    assert "Suite:test_loaded() runs alone: it loads artifacts" in outcome.err
+    reason = "is rebuilt: test/Code.t.sol:Suite:test_gas() measures gas or code size"
+    assert outcome.err.count(reason) == text_of(outcome, "debug.log").count(reason) == 2
+    assert re.search(r"\] \d+\.\d{3} s, exit code 0, in .*forge config --json", text_of(outcome, "debug.log"))

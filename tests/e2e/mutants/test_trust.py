@@ -23,7 +23,8 @@ def when_mutated(script, result=6):
 def test_a_switch_without_effect_is_caught(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 2) == 4); }"
     sabotage = (
-        "from core.mutation import switch; switch.set_to = lambda n, a: a; import integrations.forge.__main__"
+        "from core.mutation.schemata import switch; switch.set_to = lambda n, a: a\n"
+        "import integrations.forge.__main__"
     )
     words = [command()[0], "-c", sabotage, "mutate"]
     assert "switching mutants on has no effect" in run(project(tmp_path, ADDER, tests), words, expect=2).err
