@@ -71,6 +71,8 @@ def local_executor(
 
 
 class LocalExecutor:
+    """Builds on this machine, and runs each task on all of its work at once."""
+
     def __init__(
         self, builder: Builder, options: Options, timing: Timing, listener: Listener, pool: Pool
     ) -> None:

@@ -37,6 +37,8 @@ class _Compiled:
 
 
 class Prover:
+    """Compares a mutant's optimised bytecode with the original's."""
+
     def __init__(self, users_of: Callable[[str], Users]) -> None:
         self._users_of = cache(users_of)
         self._original = cache(self._compile)

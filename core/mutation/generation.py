@@ -30,6 +30,8 @@ class Checking(Enum):
 
 @dataclass(frozen=True)
 class Selection:
+    """The contracts, functions and operators that the user asked for."""
+
     contracts: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
     operators: tuple[Operator, ...] = operators.ALL
@@ -52,6 +54,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Target:
+    """A file to mutate, with the compiler and settings that build it."""
+
     source: Source
     compilation: Compilation
 

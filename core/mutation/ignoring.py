@@ -18,6 +18,8 @@ _HINT = "Write `// understudy: ignore`, `ignore-start` or `ignore-end`, then any
 
 @dataclass(frozen=True)
 class Rule:
+    """What one `understudy: ignore` comment covers."""
+
     span: Span
     operators: frozenset[str]  # none for all
     reason: str

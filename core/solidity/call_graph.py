@@ -21,6 +21,8 @@ _AT_DEPLOYMENT = ("constructor", "variable", "immutable", "base")
 
 
 class Closure(NamedTuple):
+    """All that can run from some starting points, and the contracts that it creates."""
+
     declarations: frozenset[Declaration]
     created: frozenset[Contract]
 

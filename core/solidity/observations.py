@@ -16,6 +16,8 @@ _CODE_OF_A_TYPE = ("creationCode", "runtimeCode")
 
 
 class Observation(Flag):
+    """A way in which code can tell one build from another."""
+
     NONE = 0
     MEASURES_GAS = auto()  # keeps a reading, so it can work out what something cost
     CHECKS_GAS = auto()  # only compares what is left with a bound

@@ -66,9 +66,8 @@ class Declaration:
 
     place: Place
     name: str
-    kind: (
-        str  # function, constructor, receive, fallback, modifier, variable, immutable, constant, base or type
-    )
+    # function, constructor, receive, fallback, modifier, variable, immutable, constant, base or type
+    kind: str
     contract: NodeId | None
     span: Span  # with its documentation, which can hold a test's settings
     body: Span | None

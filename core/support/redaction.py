@@ -39,6 +39,8 @@ def dotenv(file: Path) -> dict[str, str]:
 
 
 class Redactor:
+    """Called with a text, it blanks each secret that it knows."""
+
     def __init__(self, root: Path) -> None:
         self._texts: set[str] = set()
         self._digits: set[str] = set()

@@ -31,6 +31,8 @@ class _Request:
 
 
 class Chooser:
+    """Makes the mutants that the settings, or a Gambit config, ask for."""
+
     def __init__(self, root: Path, settings: Settings, config: Path | None, flags: Mapping[str, Any]) -> None:
         self._root = root
         self._settings = settings

@@ -19,6 +19,8 @@ _LONGEST_REASON = 500
 
 @dataclass(frozen=True)
 class Units:
+    """The groups of JavaScript test files that can be selected. Each counts as one test."""
+
     files: Mapping[TestId, Sequence[str]]
     answers: Mapping[TestId, Answer]  # of each one's first run, with no mutant on
 

@@ -13,6 +13,8 @@ _SPELLINGS = {"hevm cheat code", CHEATCODE_ADDRESS.lower(), str(int(CHEATCODE_AD
 
 
 class CheatcodeUse(NamedTuple):
+    """What the cheatcodes in one declaration can do."""
+
     effects: Effect
     variables: frozenset[str]  # those that it reads by name
 

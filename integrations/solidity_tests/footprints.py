@@ -22,6 +22,8 @@ _OUTSIDE = _UNREPEATABLE | Effect.READS_FILES | Effect.WRITES_FILES | Effect.SET
 
 @dataclass(frozen=True)
 class SolidityFootprint(Footprint):
+    """With the details that only forge and Hardhat need."""
+
     effects: Effect
     variables: frozenset[str]
     loads_artifacts: bool

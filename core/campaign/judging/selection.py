@@ -61,6 +61,8 @@ FILTERS = (drop_unreaching, distrust_create2, drop_ignoring_events)
 
 
 class Selector:
+    """Applies the filters, once for all the mutants that they cannot tell apart."""
+
     def __init__(
         self, reaches: Sequence[Reach], probes: Mapping[Mutant, int], reading_address_bits: Container[Place]
     ) -> None:

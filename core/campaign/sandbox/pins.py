@@ -28,6 +28,8 @@ class BuiltContract(NamedTuple):
 
 @dataclass(frozen=True)
 class Pin:
+    """One pinned hash, and where it is written."""
+
     contract: BuiltContract
     digits: str
     files: tuple[Path, ...]  # those that spell it in hex, as paths in the user's tree

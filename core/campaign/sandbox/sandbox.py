@@ -36,6 +36,8 @@ def scratch_folder() -> Iterator[Path]:
 
 
 class Treatment(Enum):
+    """What a sandbox does with one of the user's files or folders."""
+
     COPY = auto()
     LOOK_INSIDE = auto()  # leave it out, but a folder may hold something to copy
     SKIP = auto()
@@ -112,7 +114,7 @@ class Sandbox:
 
 
 def _survey(paths: Iterable[Path], treatment: Callable[[Path], Treatment]) -> list[tuple[Path, int | None]]:
-    """What to copy, with its mode, or with none to borrow it. It refuses before anything is copied."""
+    """What to copy, with its mode, or with none to link to it. It refuses before anything is copied."""
     normal = (Path(os.path.normpath(path)) for path in paths)
     pending = [next((up for up in reversed(path.parents) if up.is_symlink()), path) for path in normal]
     seen: set[Path] = set()

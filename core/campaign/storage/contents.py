@@ -23,6 +23,8 @@ def tool_environment() -> str:
 
 
 class Contents:
+    """The hash of every file in a snapshot."""
+
     def __init__(self, sandbox: Sandbox, root: Path) -> None:
         self.files: dict[str, str] = {}  # by their names from the root
         for folder, subfolders, names in os.walk(sandbox.top):
@@ -30,7 +32,7 @@ class Contents:
                 name = os.path.relpath(file, sandbox.at(root))
                 if file.is_symlink():
                     target = file.readlink()
-                    # An absolute link borrows an installed package or program from the user.
+                    # An absolute link leads to the user's own installed package or program.
                     self.files[name] = digest(target, _hash_all(target) if target.is_absolute() else "")
                 elif file.is_file():
                     self.files[name] = hash_file(file)

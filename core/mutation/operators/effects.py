@@ -46,6 +46,8 @@ def root_variable(target: Node) -> Node:
 
 @dataclass(frozen=True)
 class Effects:
+    """What one statement names, writes and does."""
+
     names: frozenset[str]
     written: frozenset[str]
     calls: bool

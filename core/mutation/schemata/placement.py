@@ -24,6 +24,8 @@ _Rewrite = tuple[Span, Callable[[str], str]]
 
 @dataclass
 class Placement:
+    """The switched sources, and where each mutant went in them."""
+
     sources: dict[str, Source] = field(default_factory=dict)
     numbers: dict[Mutant, int] = field(default_factory=dict)  # the switch position of each placed mutant
     probes: dict[Mutant, int] = field(default_factory=dict)  # logged before the mutated code can run

@@ -11,6 +11,8 @@ _OWN_NAME = f"name{MARKER}"  # in a copy of a declaration, until its number is k
 
 
 class Variant(NamedTuple):
+    """One mutant's text for a slot, with the switch position that selects it."""
+
     number: int
     text: str
 

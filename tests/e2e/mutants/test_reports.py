@@ -202,7 +202,8 @@ def test_an_unchecked_event_is_one_gap(tmp_path):
 
 
 def test_verbose_says_why_and_the_debug_log_has_each_command(tmp_path):
-    tests = """function test_gas() public { uint start = gasleft(); new Adder(); require(start - gasleft() > 9); }
+    tests = """
+        function test_gas() public { uint start = gasleft(); new Adder(); require(start - gasleft() > 9); }
         function test_loaded() public { require(Adder(vm.deployCode("Code.sol:Adder")).add(2, 2) == 4); }"""
     outcome = mutate(project(tmp_path, ADDER, tests), "--mutations", "binary-op", "--verbose")
     assert "Suite:test_loaded() runs alone: it loads artifacts" in outcome.err

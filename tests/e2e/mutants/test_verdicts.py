@@ -53,7 +53,7 @@ def test_the_rebuild_strategy(tmp_path):
 def test_verify_fails_on_a_difference(tmp_path):
     tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
     sabotage = (
-        "from core.campaign.judging import selection; selection.FILTERS = [lambda *_: None]\n"
+        "from core.campaign.judging import selection; selection.is_reached = lambda *_: False\n"
         "import integrations.forge.__main__"
     )
     words = [command()[0], "-c", sabotage, "mutate", "--mutations", "binary-op", "-n", "1", "--verify", "1"]
