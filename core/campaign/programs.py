@@ -91,6 +91,7 @@ class Watching(Switched):
     """Like Probing, but a probe creates a file. That is slower, and works where the tool drops logs."""
 
     index: int = 0  # tells apart the probes of trials that share a process
+    wanted: frozenset[int] | None = None  # only these probes and watches; by default, all
 
     @property
     def position(self) -> int:

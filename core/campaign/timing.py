@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from core.campaign.programs import Switched
 from core.campaign.scheduler import Procedure
-from core.campaign.verdict import UNDETECTED, Verdict
+from core.campaign.verdict import UNDETECTED, Status, Verdict
 
 
 class Timing:
@@ -36,7 +36,7 @@ class Timing:
                 trial = procedure.send(run)
         except StopIteration as end:
             verdict: Verdict = end.value
-        self.add("survivors" if verdict.status in UNDETECTED else "kills", switched)
+        self.add("survivors" if verdict.status in (*UNDETECTED, Status.PENDING) else "kills", switched)
         return verdict
 
     def add(self, name: str, seconds: float) -> None:

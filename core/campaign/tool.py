@@ -26,6 +26,8 @@ class Footprint:
     measures: bool  # gas or code size
     hashes_code: bool  # as a CREATE2 address does
     reads_logs: bool
+    counts_calls: bool  # even those that change nothing
+    records_reads: bool  # of storage
     has_fixtures: bool  # its inputs may be computed by the mutated code
     is_sample: bool  # another run may take another path, even with the same arguments
     uses_network: bool
@@ -44,6 +46,8 @@ class TestAnalysis(Protocol):
 
     def fingerprint(self, test: TestId) -> str | None:
         """A hash of the files that a test's outcome depends on; none if it depends on more than files."""
+
+    def is_test_code(self, name: str) -> bool: ...
 
     def users_of(self, path: str) -> Users:
         """The file, and every file that imports it."""

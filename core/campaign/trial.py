@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from core.campaign.programs import Program, Switched
+from core.mutation.schemata.notes import Notes
 
 
 class TestId(NamedTuple):
@@ -92,7 +93,7 @@ class Result:
     reason: str = ""
     short_of_gas: bool = False  # the outcome may be due to the gas that switches use
     counterexample: str = ""  # opaque; a Trial can replay it
-    probes: frozenset[int] = frozenset()
+    notes: Notes = field(default_factory=Notes)
     failed_test: str = ""  # its name, where the tool can select only a whole file
     failed_to_deploy: bool = False  # some constructor reverted; only a traced trial tells
     has_all_logs: bool = True  # if not, the test's reach is learned on a Watching program

@@ -41,6 +41,8 @@ class Verdict:
     log: str = ""
     other_killers: Sequence[TestId] = ()  # only in a kill matrix
     reached_by: Sequence[TestId] = ()  # only for the undetected, or in a kill matrix
+    # Those of them in which a survivor may differ from the original; None if its operator cannot tell.
+    infects: Sequence[TestId] | None = None
     is_reused: bool = False
 
     @property

@@ -76,5 +76,12 @@ def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member) 
     if len(slots) < len(change.parts):
         slots = ()
     return Mutant(
-        mutant_id, operator.name, change.parts[0][0].source, change.edits, member, slots, change.only_logs
+        mutant_id,
+        operator.name,
+        change.parts[0][0].source,
+        change.edits,
+        member,
+        slots,
+        change.only_logs,
+        change.harmless_if,
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from core.mutation.infection import HarmlessIf
 from core.mutation.schemata.slots import ConstantSlot, Slot
 from core.solidity.keccak import selector_of
 from core.solidity.outline import Place
@@ -45,6 +46,7 @@ class Mutant:
     member: Member
     slots: tuple[Slot, ...]  # one per edit, or none if the mutant cannot be switched
     only_logs: bool = False  # it changes which events are logged, and nothing else
+    harmless_if: HarmlessIf | None = None
 
     @property
     def span(self) -> Span:

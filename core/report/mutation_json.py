@@ -1,6 +1,6 @@
 """The public mutation-testing report format, version 2. What it has no field for goes under `config`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -30,6 +30,12 @@ class About:
 def mutation_json(results: Results, about: About) -> dict[str, Any]:
     verdicts = results.verdicts
     named = (test for verdict in verdicts.values() for test in (*verdict.killers, *verdict.reached_by))
+    # As places in the mutant's `coveredBy`.
+    infected = {
+        mutant.id: _places(verdict.infects, verdict.reached_by)
+        for mutant, verdict in verdicts.items()
+        if verdict.infects is not None
+    }
     by_source = grouped(verdicts, lambda mutant: mutant.source)
     return {
         "schemaVersion": "2",
@@ -43,6 +49,7 @@ def mutation_json(results: Results, about: About) -> dict[str, Any]:
             "reusedMutants": [mutant.id for mutant, verdict in verdicts.items() if verdict.is_reused],
             "savedSources": {s.path: s.saved for s in by_source if s.saved},
             "seconds": {stage: round(seconds, 3) for stage, seconds in results.seconds.items()},
+            **({"infectedTests": infected} if infected else {}),
         },
         "files": {
             source.path: {
@@ -57,6 +64,11 @@ def mutation_json(results: Results, about: About) -> dict[str, Any]:
             for file, tests in grouped(sorted({*results.tests, *named}), lambda test: test.file).items()
         },
     }
+
+
+def _places(some: Sequence[TestId], among: Sequence[TestId]) -> list[int]:
+    chosen = set(some)
+    return [index for index, test in enumerate(among) if test in chosen]
 
 
 def _mutant(mutant: Mutant, verdict: Verdict) -> dict[str, Any]:
@@ -93,12 +105,15 @@ def from_mutation_json(report: Mapping[str, Any]) -> tuple[Results, About]:
             edits = (Edit(span, entry["replacement"]),)
             mutant = Mutant(entry["id"], entry["mutatorName"], source, edits, member_at(span.start), ())
             killers = [tests[name] for name in entry.get("killedBy", ())]
+            reached_by = [tests[name] for name in entry.get("coveredBy", ())]
+            infected = config.get("infectedTests", {}).get(mutant.id)
             verdicts[mutant] = Verdict(
                 Status(entry["status"]),
                 killers[0] if killers else None,
                 entry.get("statusReason", ""),
                 other_killers=killers[1:],
-                reached_by=[tests[name] for name in entry.get("coveredBy", ())],
+                reached_by=reached_by,
+                infects=infected and [reached_by[index] for index in infected],
                 rebuilt=mutant.id in rebuilt,
             )
     flaky = frozenset(tests[name] for name in config["flakyTests"])

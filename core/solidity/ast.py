@@ -103,6 +103,10 @@ class Node:
         return bool(re.fullmatch(r"u?int\d+|int_const .*", self.type))
 
     @property
+    def is_immutable(self) -> bool:
+        return self.raw.get("mutability") == "immutable"
+
+    @property
     def constant(self) -> Fraction | None:
         """The value of a number literal, or of arithmetic on literals."""
         found = re.fullmatch(r"t_rational_(minus_)?(\d+)_by_(\d+)", self.type_identifier)
@@ -158,8 +162,11 @@ class Node:
 
 
 class Tree:
-    def __init__(self, raw: dict[str, Any], source: Source, version: tuple[int, ...]) -> None:
+    def __init__(
+        self, raw: dict[str, Any], source: Source, version: tuple[int, ...], via_ir: bool = False
+    ) -> None:
         self.source = source
+        self.via_ir = via_ir
         self.version = version
         self.root = Node(raw, self, None, "")
 

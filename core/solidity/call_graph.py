@@ -111,6 +111,22 @@ class CallGraph:
     def observing(self, observation: Observation) -> frozenset[Place]:
         return frozenset(d.place for d in self.outline.declarations.values() if observation in d.observes)
 
+    def checking_modifiers(self) -> frozenset[str]:
+        """The names under which every modifier does nothing but check."""
+        modifiers = [found for found in self.outline.declarations.values() if found.kind == "modifier"]
+        return frozenset(m.name for m in modifiers) - {m.name for m in modifiers if not m.only_checks}
+
+    def called_internally_from(self, is_chosen: Callable[[str], bool]) -> frozenset[Place]:
+        """What the code in the chosen files runs as part of itself, and not by calling another contract."""
+        reached: set[Declaration] = set()
+        pending = [found for found in self.outline.declarations.values() if is_chosen(found.place.path)]
+        while pending:
+            if (declaration := pending.pop()) not in reached:
+                reached.add(declaration)
+                pending += self._edges(declaration)[0]
+                pending += self._answering[_virtual(declaration)] if declaration.is_virtual else ()
+        return frozenset(declaration.place for declaration in reached)
+
     def users_of(self, constant: Declaration) -> set[Declaration]:
         """The declarations that name a constant, or another that is made from it."""
         users: set[Declaration] = set()

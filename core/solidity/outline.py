@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.solidity.ast import Node, Tree
+from core.solidity.effects import only_checks
 from core.solidity.keccak import selector_of
 from core.solidity.observations import YUL_CALLS, Observation, is_most_of_the_gas, observation_at
 from core.solidity.source import Span
@@ -75,6 +76,7 @@ class Declaration:
     parameter_count: int
     is_virtual: bool  # it overrides, or can be overridden
     value: Origin | None  # what a variable starts as
+    only_checks: bool  # it is a modifier that does nothing but decide whether the function runs
     references: set[NodeId] = field(default_factory=set)
     creates: set[NodeId] = field(default_factory=set)
     external_calls: list[ExternalCall] = field(default_factory=list)
@@ -148,6 +150,7 @@ class _Reader:
                 node.raw.get("virtual") or node.raw.get("baseFunctions") or node.raw.get("overrides")
             ),
             value=self._origin(value) if value else None,
+            only_checks=node.kind == "ModifierDefinition" and only_checks(node),
         )
         nodes = list(node.walk())
         for part in nodes:

@@ -74,7 +74,8 @@ class Compilation:
                 )
         output = self._compile(sources, {"": ["ast"]})
         self._must_compile(output)
-        return [Tree(output["sources"][s.path]["ast"], s, self.solc.version) for s in sources]
+        via_ir = bool(self.settings.get("viaIR"))
+        return [Tree(output["sources"][s.path]["ast"], s, self.solc.version, via_ir) for s in sources]
 
     def parse_each(self, units: Mapping[str, Source]) -> Iterator[Tree]:
         """The ASTs of a whole build, whose files are given by solc's names for them.

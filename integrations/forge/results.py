@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from core.campaign.trial import Outcome, TestKind
+from core.mutation.schemata.notes import Notes, read_notes
 from core.mutation.schemata.switch import PROBE_BASE
 from core.support.errors import UnderstudyError
 from integrations.solidity_tests.footprints import INVARIANT_PREFIXES
@@ -14,7 +16,7 @@ from integrations.solidity_tests.footprints import INVARIANT_PREFIXES
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
 _GAS_OF_KIND = {"Unit": "gas", "Fuzz": "mean_gas", "Table": "mean_gas", "Invariant": ""}
-_PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**9}\d{{9}}")
+_PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**13}\d{{13}}")
 # The ways in which a call takes all its gas. Deleting an event can undo a write in a static call.
 BURNS_ALL_GAS = re.compile(r"OutOfGas|OOG|out of gas|StateChangeDuringStaticCall")
 
@@ -30,7 +32,7 @@ class ForgeResult:
     reason: str
     seconds: float
     gas: int
-    probes: frozenset[int]
+    notes: Notes
     fuzzed_functions: frozenset[str]  # those that an invariant test called
     gas_snapshots: Mapping[tuple[str, str], str]  # by group and name
     # These two come from traces, if the run had any.
@@ -84,7 +86,10 @@ def _without_bulk(fields: dict[str, Any]) -> Any:
     if "arena" in fields:
         return set(fields["arena"])
     if "decoded_logs" in fields:
-        fields["decoded_logs"] = set(fields["decoded_logs"])
+        logs = Counter(fields["decoded_logs"]).items()
+        fields["decoded_logs"] = read_notes(
+            {int(log) - PROBE_BASE: n for log, n in logs if _PROBE_LOG.fullmatch(log)}
+        )
     return fields
 
 
@@ -105,9 +110,7 @@ def _entries(key: str, suite: dict[str, Any]) -> Iterator[ForgeResult]:
             reason=result["reason"] or next((failure["reason"] for failure in failures), None) or "",
             seconds=own_seconds[test] + set_up_seconds / len(tests),
             gas=figures.get(_GAS_OF_KIND[kind], 0),
-            probes=frozenset(
-                int(log) - PROBE_BASE for log in result["decoded_logs"] if _PROBE_LOG.fullmatch(log)
-            ),
+            notes=result["decoded_logs"],
             fuzzed_functions=frozenset(
                 re.findall(r"([\w$]+)(?:\(|$)", "\n".join(figures.get("metrics", ())), re.MULTILINE)
             ),

@@ -6,7 +6,9 @@ with its own switch position and only its own tests in the ABI, and one forge pr
 
 import copy
 import json
+import os
 import shutil
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -15,9 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from core.campaign.programs import Switched, Watching
-from core.campaign.sandbox.markers import Markers
+from core.campaign.sandbox.markers import Markers, Wanted
 from core.campaign.trial import Run, TestId, Trial
 from core.mutation.schemata import switch
+from core.mutation.schemata.notes import Notes, read_notes
 from core.support.grouping import grouped
 from integrations.forge import scope
 from integrations.forge.arguments import quoted
@@ -95,7 +98,7 @@ class SwitchedCopy:
         # The twins are made from artifacts with the switch off, and the scope from those with it set.
         aliases, files = self._write_twins(trials, self._without_suites if shared else self._without_ours)
         if not shared:
-            self._markers.set_to(_position(first))
+            self._markers.set_to(_position(first), _wanted(first))
             files = self._with_scope(first, files)
         self._build.write_cache(files)
         if isinstance(first.program, Watching):
@@ -105,7 +108,7 @@ class SwitchedCopy:
         watched = self._take_watched() if isinstance(first.program, Watching) else {}
         found = [
             {
-                test: self._completed(test, entry, watched.get(_position(trial), ()))
+                test: self._completed(test, entry, watched.get(_position(trial)))
                 for test, entry in tester.entries_for(forge_run, trial, names).items()
             }
             for trial, names in zip(trials, aliases, strict=True)
@@ -117,11 +120,9 @@ class SwitchedCopy:
             self._undo(first)
         return forge_run, found, runs
 
-    def _completed(self, test: TestId, entry: ForgeResult, watched: Sequence[int]) -> ForgeResult:
+    def _completed(self, test: TestId, entry: ForgeResult, watched: Notes | None) -> ForgeResult:
         is_short = seems_short_of_gas(entry, self._plain.analysis.first_results.get(test), self._gas_limit)
-        return replace(
-            entry, probes=entry.probes.union(watched), ran_out_of_gas=entry.ran_out_of_gas or is_short
-        )
+        return replace(entry, notes=watched or entry.notes, ran_out_of_gas=entry.ran_out_of_gas or is_short)
 
     def _with_scope(self, trial: Trial, files: dict[str, Any]) -> dict[str, Any]:
         tests = [
@@ -131,11 +132,14 @@ class SwitchedCopy:
             return files
         return scope.with_every_file(self._build, files, {test.file for test in tests})
 
-    def _take_watched(self) -> dict[int, list[int]]:
-        """The probes of each position."""
-        reached = [switch.watched(file.name) for file in self._watched.glob("*")]
-        shutil.rmtree(self._watched, ignore_errors=True)
-        return {at: [probe for _, probe in found] for at, found in grouped(reached, lambda r: r[0]).items()}
+    def _take_watched(self) -> dict[int, Notes]:
+        """The notes of each position. A file's size says how often its note was made, if that is counted."""
+        counts: dict[int, dict[int, int]] = defaultdict(dict)
+        for file in os.scandir(self._watched):
+            position, note = switch.watched(file.name)
+            counts[position][note] = file.stat().st_size
+        shutil.rmtree(self._watched)
+        return {position: read_notes(of_position) for position, of_position in counts.items()}
 
     def _write_twins(
         self, trials: Sequence[Trial], listed: Mapping[str, Any]
@@ -158,7 +162,7 @@ class SwitchedCopy:
                 folder.mkdir(exist_ok=True)
                 text = b'{"abi":%b,%b}' % (
                     json.dumps(kept).encode(),
-                    self._markers.applied(_position(trial), code),
+                    self._markers.applied(_position(trial), code, _wanted(trial)),
                 )
                 (folder / f"{alias}.json").write_bytes(text)
                 files[artifact.unit] = with_artifact(
@@ -192,6 +196,10 @@ def _program(trial: Trial) -> Switched:
 
 def _position(trial: Trial) -> int:
     return _program(trial).position
+
+
+def _wanted(trial: Trial) -> Wanted:
+    return trial.program.wanted if isinstance(trial.program, Watching) else ()
 
 
 def _unlisted(build: BuildOutput, suites: Sequence[TestId]) -> dict[str, Any]:

@@ -158,7 +158,7 @@ class Tester:
             entry.reason,
             short_of_gas=entry.ran_out_of_gas,
             counterexample=self.failures.counterexample(entry) if has_input else "",
-            probes=entry.probes,
+            notes=entry.notes,
             failed_to_deploy=entry.failed_to_deploy,
             has_all_logs=is_simple and not self._plain.prepares_each_test(test.whole_suite),
         )

@@ -44,7 +44,7 @@ class HardhatAnalysis:
             for unit, answer in units.answers.items()
         }
         settings = TestSettings(project.solidity_forks)
-        self._footprints = Footprints(graph, project.imports, mutated, self._is_test_code, settings)
+        self._footprints = Footprints(graph, project.imports, mutated, self.is_test_code, settings)
         self._of_any_caller = cache(self._footprints.of_any_caller)
         self._of_unit = cache(self._footprint_of_unit)
         self.limits_gas_in_constructor = cache(self._limits_gas_in_constructor)
@@ -92,6 +92,7 @@ class HardhatAnalysis:
             named=any_contract.named,
             callable=any_contract.callable,
             has_fixtures=False,
+            counts_calls=True,  # a mocking library can
             is_sample=uses_outside or self._units.is_random(unit),
             measures=deployed.measures or any(map(javascript.measures_artifact, self._texts(unit))),
             uses_network=uses_network,
@@ -126,5 +127,5 @@ class HardhatAnalysis:
         suites = (c for c in graph.outline.contracts.values() if (c.path, c.name) == (test.file, test.suite))
         return any(any(graph.gas_limited_calls(found)) for found in graph.follow(create=suites).declarations)
 
-    def _is_test_code(self, name: str) -> bool:
+    def is_test_code(self, name: str) -> bool:
         return name in self._project.suite_files or is_test_path(name)

@@ -15,7 +15,7 @@ from core.campaign.tool import build_time_limit
 from core.campaign.trial import Outcome, Problem, Result, Run, Trial
 from core.mutation.schemata import switch
 from core.solidity.source import Source
-from integrations.hardhat.driver import Answer, Driver, DriverError
+from integrations.hardhat.driver import Answer, Driver, DriverError, notes_in
 from integrations.hardhat.external import ExternalNode
 from integrations.hardhat.project import HardhatProject
 from integrations.hardhat.request import Request, is_spoilt_by_pause
@@ -125,7 +125,7 @@ class SwitchedCopy:
             code = json.loads(self.sandbox.at(Path(test.file)).read_bytes())["deployedBytecode"]
             answer = self._started().ask("canary", code=code, selector=_CANARY_SELECTOR)
             outcome = Outcome.PASSED if answer["passed"] else Outcome.FAILED
-            results[test] = Result(outcome, probes=frozenset(answer["probes"]))
+            results[test] = Result(outcome, notes=notes_in(answer))
         return Run(results)
 
     def _fails_anyway(self, tests: int, request: Request) -> bool:
@@ -148,7 +148,7 @@ class SwitchedCopy:
             # A test that timed out is still running.
             can_be_reused = answer["canBeReused"] and not (answer["failure"] or {}).get("timedOut")
             # Old code shows by its position, or, as zeros are everywhere, by its probes.
-            is_stale = answer["isStale"] or (position != switch.PROBE and answer["probes"])
+            is_stale = answer["isStale"] or (position != switch.PROBE and answer["notes"])
             return {**answer, "isStale": is_stale, "root": self.sandbox.at(self._project.root)}
         finally:
             if not can_be_reused:

@@ -11,6 +11,7 @@ from typing import Any
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.trial import Problem
 from core.mutation.schemata import switch
+from core.mutation.schemata.notes import Notes, read_notes
 from core.support.redaction import Redactor
 from core.support.service import Service
 
@@ -18,6 +19,10 @@ _SCRIPT = Path(__file__).with_name("node") / "main.cjs"
 _log = logging.getLogger(__name__)
 
 Answer = Mapping[str, Any]
+
+
+def notes_in(answer: Answer) -> Notes:
+    return read_notes({int(note): count for note, count in answer["notes"].items()})
 
 
 class DriverError(Exception):

@@ -5,7 +5,7 @@ from typing import Any
 
 from core.campaign.trial import Outcome, Problem, Result, Run, TestId, TestKind
 from integrations.hardhat.analysis import HardhatAnalysis
-from integrations.hardhat.driver import Answer
+from integrations.hardhat.driver import Answer, notes_in
 
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
 
@@ -27,7 +27,7 @@ def conclude(answer: Answer, analysis: HardhatAnalysis, *, is_switched: bool, is
             reason=entry["reason"],
             short_of_gas=is_switched and (entry["shortOfGas"] or is_hidden),
             counterexample=entry["counterexample"],
-            probes=frozenset(entry["probes"]),
+            notes=notes_in(entry),
             failed_to_deploy=entry["failedToDeploy"],
             has_all_logs=entry["hasAllLogs"],
         )

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from core.campaign.trial import Outcome, Problem, Result, Run, TestId
 from core.support.workers import threads
-from integrations.hardhat.driver import Answer
+from integrations.hardhat.driver import Answer, notes_in
 from integrations.hardhat.request import Files
 
 ALL_FILES = "(all files)"
@@ -48,7 +48,7 @@ class Units:
             # The switched build is slower too, so a rebuild settles a timeout as well.
             short_of_gas=is_switched and (answer["shortOfGas"] or bool(failure and failure["timedOut"])),
             counterexample=answer["seed"] if failure else "",
-            probes=frozenset(answer["probes"]),
+            notes=notes_in(answer),
             failed_test=failure["title"] if failure else "",
             failed_to_deploy=answer["failedToDeploy"],
         )

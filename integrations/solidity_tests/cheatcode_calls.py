@@ -56,6 +56,10 @@ class CheatcodeCalls:
                 effects |= Effect.SNAPSHOTS_GAS
             elif declaration.name == "setCheckMode":
                 effects |= Effect.MEASURES_GAS
+        # forge-std reads them only to find the slot that a getter returns.
+        owner = self._graph.outline.contracts.get(declaration.contract or -1)
+        if owner and owner.name in ("stdStorage", "stdStorageSafe"):
+            effects &= ~Effect.RECORDS_READS
         return CheatcodeUse(effects, variables)
 
     def _calls_in(self, declaration: Declaration) -> CheatcodeUse:

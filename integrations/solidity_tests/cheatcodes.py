@@ -18,6 +18,8 @@ class Effect(Flag):
     MEASURES_GAS = auto()
     SNAPSHOTS_GAS = auto()  # it measures, but that decides nothing unless the result is used or checked
     IS_RANDOM = auto()  # it draws on the fuzz seed
+    COUNTS_CALLS = auto()  # even those that change nothing
+    RECORDS_READS = auto()  # of storage
 
 
 EVERY_EFFECT = ~Effect.NONE
@@ -49,8 +51,12 @@ _BY_EFFECT = {
     Effect.IS_RANDOM: """
         randomAddress randomBool randomBytes randomBytes4 randomBytes8 randomInt randomUint
         setArbitraryStorage shuffle""",
+    Effect.COUNTS_CALLS: "expectCall expectDelegateCall mockCalls",
+    Effect.RECORDS_READS: """
+        accesses getStateDiff getStateDiffJson getStorageAccesses registerSloadHook
+        stopAndReturnStateDiff""",
     Effect.NONE: """
-        _expectCheatcodeRevert accesses accessList activeFork addr allowCheatcodes assertApproxEqAbs
+        _expectCheatcodeRevert accessList activeFork addr allowCheatcodes assertApproxEqAbs
         assertApproxEqAbsDecimal assertApproxEqRel assertApproxEqRelDecimal assertEq assertEqDecimal
         assertFalse assertGe assertGeDecimal assertGt assertGtDecimal assertLe assertLeDecimal assertLt
         assertLtDecimal assertNotEq assertNotEqDecimal assertTrue assume assumeImplicitApproval
@@ -58,35 +64,33 @@ _BY_EFFECT = {
         broadcastRawTransaction chainId clearMockedCalls cloneAccount closeFile coinbase
         computeCreate2Address computeCreateAddress contains cool coolSlot copyStorage createEd25519Key
         createWallet currentFilePath deal deleteSnapshot deleteSnapshots deleteStateSnapshot
-        deleteStateSnapshots deriveKey difficulty ecAddAffine ecAddProjective ecMulAffine
-        ecMulProjective eip712HashTypedData ensNamehash etch executeTransaction expectCall expectCreate
-        expectCreate2 expectDelegateCall expectPartialRevert expectRevert expectSafeMemory
-        expectSafeMemoryCall fee foundryVersionAtLeast foundryVersionCmp fromRlp getBlobBaseFee
-        getBlobhashes getBlockNumber getBlockTimestamp getChainId getEvmVersion getFoundryVersion
-        getLabel getMappingKeyAndParentOf getMappingLength getMappingSlotAt getNonce getStateDiff
-        getStateDiffJson getStorageAccesses getStorageSlots getWallets indexOf interceptInitcode
-        isContext isImplicitlyApproved isIsolateMode isPersistent keyExists keyExistsJson keyExistsToml
-        label load makePersistent mockCall mockCallRevert mockCalls mockFunction noAccessList
-        parseAddress parseBool parseBytes parseBytes32 parseInt parseJson parseJsonAddress
-        parseJsonAddressArray parseJsonArrayLength parseJsonBool parseJsonBoolArray parseJsonBytes
-        parseJsonBytes32 parseJsonBytes32Array parseJsonBytesArray parseJsonInt parseJsonIntArray
-        parseJsonKeys parseJsonString parseJsonStringArray parseJsonType parseJsonTypeArray
-        parseJsonUint parseJsonUintArray parseToml parseTomlAddress parseTomlAddressArray parseTomlBool
+        deleteStateSnapshots deriveKey difficulty ecAddAffine ecAddProjective ecMulAffine ecMulProjective
+        eip712HashTypedData ensNamehash etch executeTransaction expectCreate expectCreate2
+        expectPartialRevert expectRevert expectSafeMemory expectSafeMemoryCall fee foundryVersionAtLeast
+        foundryVersionCmp fromRlp getBlobBaseFee getBlobhashes getBlockNumber getBlockTimestamp
+        getChainId getEvmVersion getFoundryVersion getLabel getMappingKeyAndParentOf getMappingLength
+        getMappingSlotAt getNonce getStorageSlots getWallets indexOf interceptInitcode isContext
+        isImplicitlyApproved isIsolateMode isPersistent keyExists keyExistsJson keyExistsToml label load
+        makePersistent mockCall mockCallRevert mockFunction noAccessList parseAddress parseBool
+        parseBytes parseBytes32 parseInt parseJson parseJsonAddress parseJsonAddressArray
+        parseJsonArrayLength parseJsonBool parseJsonBoolArray parseJsonBytes parseJsonBytes32
+        parseJsonBytes32Array parseJsonBytesArray parseJsonInt parseJsonIntArray parseJsonKeys
+        parseJsonString parseJsonStringArray parseJsonType parseJsonTypeArray parseJsonUint
+        parseJsonUintArray parseToml parseTomlAddress parseTomlAddressArray parseTomlBool
         parseTomlBoolArray parseTomlBytes parseTomlBytes32 parseTomlBytes32Array parseTomlBytesArray
         parseTomlInt parseTomlIntArray parseTomlKeys parseTomlString parseTomlStringArray parseTomlType
-        parseTomlTypeArray parseTomlUint parseTomlUintArray parseUint pauseGasMetering pauseTracing
-        prank prevrandao projectRoot publicKeyEd25519 publicKeyP256 readCallers record
-        registerMappingSstoreHook registerSloadHook registerSstoreHook rememberKey rememberKeys replace
-        resetGasMetering resetNonce resumeGasMetering resumeTracing revertTo revertToAndDelete
-        revertToState revertToStateAndDelete revokePersistent roll serializeAddress serializeBool
-        serializeBytes serializeBytes32 serializeInt serializeJson serializeJsonType serializeString
-        serializeUint serializeUintToHex setBlockhash setEvmVersion setLogoURI setNonce setNonceUnsafe
-        setSeed setTip20LogoURI sign signAndAttachDelegation signCompact signDelegation signEd25519
-        signKeychain signKeychainAdmin signP256 signWithNonceUnsafe skip sleep snapshot snapshotState
-        snapshotValue sort split startBroadcast startMappingRecording startPrank startStateDiffRecording
-        stopAndReturnStateDiff stopBroadcast stopExpectSafeMemory stopMappingRecording stopPrank
-        stopRecord store toBase64 toBase64URL toLowercase toRlp toString toUppercase trim txGasPrice
-        verifyEd25519 warmSlot warp""",
+        parseTomlTypeArray parseTomlUint parseTomlUintArray parseUint pauseGasMetering pauseTracing prank
+        prevrandao projectRoot publicKeyEd25519 publicKeyP256 readCallers record
+        registerMappingSstoreHook registerSstoreHook rememberKey rememberKeys replace resetGasMetering
+        resetNonce resumeGasMetering resumeTracing revertTo revertToAndDelete revertToState
+        revertToStateAndDelete revokePersistent roll serializeAddress serializeBool serializeBytes
+        serializeBytes32 serializeInt serializeJson serializeJsonType serializeString serializeUint
+        serializeUintToHex setBlockhash setEvmVersion setLogoURI setNonce setNonceUnsafe setSeed
+        setTip20LogoURI sign signAndAttachDelegation signCompact signDelegation signEd25519 signKeychain
+        signKeychainAdmin signP256 signWithNonceUnsafe skip sleep snapshot snapshotState snapshotValue
+        sort split startBroadcast startMappingRecording startPrank startStateDiffRecording stopBroadcast
+        stopExpectSafeMemory stopMappingRecording stopPrank stopRecord store toBase64 toBase64URL
+        toLowercase toRlp toString toUppercase trim txGasPrice verifyEd25519 warmSlot warp""",
 }
 _EFFECTS = {name: effect for effect, names in _BY_EFFECT.items() for name in names.split()}
 

@@ -155,6 +155,8 @@ class Footprints:
             or (loads_artifacts and bool(file)),
             has_fixtures=any(d.selector and d.name.startswith("fixture") for d in after_set_up.declarations),
             reads_logs=Effect.READS_LOGS in effects,
+            counts_calls=Effect.COUNTS_CALLS in effects,
+            records_reads=Effect.RECORDS_READS in effects,
             is_sample=bool(effects & (_UNREPEATABLE | Effect.IS_RANDOM)),
             uses_network=Effect.USES_NETWORK in effects,
             uses_outside=bool(effects & _OUTSIDE) or (reads_environment and self._some_test_sets_a_variable),

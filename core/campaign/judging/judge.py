@@ -1,16 +1,19 @@
 """Reaches a verdict on one mutant: on the switched build where that is faithful, else on a rebuild."""
 
 import logging
-from collections.abc import Collection, Container, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from core.campaign.judging.confirmation import KillConfirmer
 from core.campaign.judging.decisions import Aborted, Cleared, Decision, NeedsRebuild, verdict_of
+from core.campaign.judging.infections import Infection, Infections
 from core.campaign.judging.on_rebuild import run_on_rebuild
 from core.campaign.judging.on_switched import SwitchedTester
 from core.campaign.judging.ranking import Ranker
 from core.campaign.judging.selection import Selector
+from core.campaign.judging.watching import watch_long_tests
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust
 from core.campaign.preparation.switching import SwitchedMutants
@@ -21,12 +24,20 @@ from core.campaign.trial import Problem, TestId, Trial
 from core.campaign.verdict import Status, Verdict
 from core.mutation.mutant import Mutant
 from core.solidity.observations import Observation
+from core.support.grouping import grouped
 
 _MAX_LEAN_TESTS = 8
 _log = logging.getLogger(__name__)
 
 
 class Judge(Protocol):
+    """Mutants are screened, long tests are watched for those that are left, and then those are judged."""
+
+    def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        """Like `judge`, but gives Pending where watching a long test could save running it."""
+
+    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]: ...
+
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         """Tests in `cleared` are known not to kill the mutant, and need not run."""
 
@@ -37,6 +48,12 @@ class RebuildJudge:
     def __init__(self, analysis: TestAnalysis, baseline: Baseline) -> None:
         self._baseline = baseline
         self._confirmer = KillConfirmer(analysis, baseline)
+
+    def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        return self.judge(mutant, cleared)
+
+    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]:
+        return ()
 
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         tests = self._baseline.usable(self._baseline.results, cleared)
@@ -62,26 +79,66 @@ class SwitchJudge:
         self._baseline = baseline
         self._confirmer = KillConfirmer(analysis, baseline)
         self._selector = Selector(reaches, switched.probes, graph.observing(Observation.READS_ADDRESS_BITS))
+        self._build = switched.build
+        self._infections = Infections(analysis, switched, reaches)
         self._ranker = Ranker(switched.probes, sharing)
         self._tester = SwitchedTester(
             switched, baseline, self._ranker, self._confirmer, graph.run_by_constructors_with_immutables()
         )
 
+    def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
+        return self._judge(mutant, cleared, may_wait=True)
+
+    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]:
+        unknown = {
+            mutant: self._sorted_tests(mutant, cleared[mutant])[Infection.UNKNOWN] for mutant in cleared
+        }
+        return watch_long_tests(self._build, self._baseline, self._infections, unknown) if self._build else ()
+
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
-        selection = self._selector.select(mutant)
-        tests = [reach for reach in selection.tests if reach.test not in cleared]
-        decision = yield from self._tester.test(mutant, tests)
+        return self._judge(mutant, cleared, may_wait=False)
+
+    def _judge(self, mutant: Mutant, cleared: Collection[TestId], *, may_wait: bool) -> Procedure[Verdict]:
+        by_infection = self._sorted_tests(mutant, cleared)
+        # Their first few inputs are known to leave the mutant harmless.
+        unknown = [replace(reach, brief_seconds=None) for reach in by_infection[Infection.UNKNOWN]]
+        tests, later = by_infection[Infection.POSSIBLE], unknown
+        if not may_wait:
+            tests, later = [*tests, *unknown], []
+        has_passed = any(reach.test in cleared for reach in self._selector.select(mutant).reached_by)
+        decision = yield from self._tester.test(mutant, tests, has_passed=has_passed)
+        if later and (
+            isinstance(decision, Cleared) or (isinstance(decision, NeedsRebuild) and not decision.suspects)
+        ):
+            return Verdict(Status.PENDING, tests_run=[*cleared, *decision.passed])
         if isinstance(decision, NeedsRebuild):
             _log.info("%s %s is rebuilt: %s", mutant.place, mutant.id, decision.reason)
-            verdict = yield from self._rebuild(mutant, tests, decision)
+            need = replace(decision, remaining=[*decision.remaining, *(reach.test for reach in later)])
+            verdict = yield from self._rebuild(mutant, [*tests, *later], need)
         else:
             verdict = verdict_of(decision, rebuilt=False)
         if verdict.killer:
             self._ranker.remember_kill(mutant, verdict.killer)
-        if verdict.status is not Status.SURVIVED:
-            return verdict
-        status = Status.SURVIVED if selection.reached_by else Status.NO_COVERAGE
-        return replace(verdict, status=status, reached_by=selection.reached_by)
+        skipped = (*by_infection[Infection.HARMLESS], *by_infection[Infection.UNREACHED])
+        verdict = replace(verdict, tests_run=[*cleared, *(r.test for r in skipped), *verdict.tests_run])
+        return self._explained(mutant, verdict) if verdict.status is Status.SURVIVED else verdict
+
+    def _sorted_tests(self, mutant: Mutant, cleared: Collection[TestId]) -> dict[Infection, list[Reach]]:
+        tests = (reach for reach in self._selector.select(mutant).tests if reach.test not in cleared)
+        return defaultdict(list, grouped(tests, lambda reach: self._infections.of(mutant, reach)))
+
+    def _explained(self, mutant: Mutant, survived: Verdict) -> Verdict:
+        """With the tests that reach the mutant, and those of them that it may infect."""
+        selection, infections = self._selector.select(mutant), self._infections
+        seen = (reach for reach in selection.tests if infections.was_reached(mutant, reach.test))
+        found = {reach.test: infections.of(mutant, reach) for reach in (*selection.reached_by, *seen)}
+        reached_by = sorted(test for test in found if found[test] is not Infection.UNREACHED)
+        if not reached_by:
+            return replace(survived, status=Status.NO_COVERAGE)
+        infects = [test for test in reached_by if found[test] is not Infection.HARMLESS]
+        return replace(
+            survived, reached_by=reached_by, infects=infects if infections.has_rule(mutant) else None
+        )
 
     def _rebuild(self, mutant: Mutant, tests: Sequence[Reach], need: NeedsRebuild) -> Procedure[Verdict]:
         full, passed = Rebuilt(mutant.mutated()), list(need.passed)

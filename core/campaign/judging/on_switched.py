@@ -7,7 +7,7 @@ from core.campaign.judging.confirmation import KillConfirmer
 from core.campaign.judging.decisions import Aborted, Cleared, Decision, Killed, NeedsRebuild
 from core.campaign.judging.ranking import STARTING_SECONDS, Attempt, Ranker, attempts
 from core.campaign.preparation.baseline import Baseline
-from core.campaign.preparation.reach import Reach, Trust
+from core.campaign.preparation.reach import Reach, Trust, campaign_of
 from core.campaign.preparation.switching import SwitchedMutants
 from core.campaign.scheduler import Procedure
 from core.campaign.trial import Brief, Problem, Run, TestId, Trial, Usual
@@ -36,7 +36,10 @@ class SwitchedTester:
         self._confirmer = confirmer
         self._may_not_optimise = may_not_optimise
 
-    def test(self, mutant: Mutant, tests: Sequence[Reach]) -> Procedure[Decision | NeedsRebuild]:
+    def test(
+        self, mutant: Mutant, tests: Sequence[Reach], *, has_passed: bool
+    ) -> Procedure[Decision | NeedsRebuild]:
+        """`has_passed` says that the mutant has passed another test that reaches it."""
         trusted = [r for r in tests if r.trust is not Trust.NONE and mutant in self._switched.programs]
         passes_only = {reach.test for reach in trusted if reach.trust is Trust.PASSES_ONLY}
         passed: list[TestId] = []
@@ -60,7 +63,7 @@ class SwitchedTester:
             waiting = [a for a in waiting if a.test not in run.results or (is_brief and not a.is_brief)]
             suspects = {test: suspects[test] for test in self._baseline.usable(suspects)}
             seconds *= _WAVE_GROWTH
-        return self._conclude(mutant, tests, passed, suspects)
+        return self._conclude(mutant, tests, passed, suspects, has_passed or bool(passed))
 
     def _wave(self, mutant: Mutant, ranked: Sequence[Attempt], seconds: float) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""
@@ -70,11 +73,15 @@ class SwitchedTester:
             return attempt.is_brief, reach.kind, reach.limits_gas, self._ranker.can_share(attempt.test)
 
         best = ranked[0]
-        wave, total = [best.test], best.seconds
-        for attempt in ranked[1:]:
-            if total + attempt.seconds <= seconds and kind(attempt) == kind(best):
-                wave.append(attempt.test)
+        total, campaigns = 0.0, set[TestId]()
+        alike = [attempt for attempt in ranked if kind(attempt) == kind(best)]
+        for attempt in alike:
+            if not campaigns or total + attempt.seconds <= seconds:
+                campaigns.add(campaign_of(attempt.test, attempt.reach.kind))
                 total += attempt.seconds
+        wave = [
+            attempt.test for attempt in alike if campaign_of(attempt.test, attempt.reach.kind) in campaigns
+        ]
         traced = best.reach.limits_gas or mutant.declaration in self._may_not_optimise
         program = replace(self._switched.programs[mutant], traced=traced)
         inputs = Brief() if best.is_brief else Usual()
@@ -104,7 +111,12 @@ class SwitchedTester:
         return None
 
     def _conclude(
-        self, mutant: Mutant, tests: Sequence[Reach], passed: Sequence[TestId], suspects: Suspects
+        self,
+        mutant: Mutant,
+        tests: Sequence[Reach],
+        passed: Sequence[TestId],
+        suspects: Suspects,
+        was_deployed: bool,
     ) -> Cleared | NeedsRebuild:
         ranked = {attempt.test: attempt.reach for attempt in self._ranker.ranked(mutant, attempts(tests))}
         remaining = self._baseline.usable(ranked, passed)
@@ -114,7 +126,7 @@ class SwitchedTester:
             reason = next(f"{test} {did} on the switched build" for test, did in suspects.items())
         elif remaining:
             reason = f"{remaining[0]} {ranked[remaining[0]].why_untrusted}"
-        elif not passed and mutant.declaration in self._may_not_optimise:
+        elif not was_deployed and mutant.declaration in self._may_not_optimise:
             reason = "no test deploys it, and the optimiser rejects a constructor that always reverts"
         else:
             return Cleared(passed)

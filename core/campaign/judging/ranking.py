@@ -8,7 +8,6 @@ from core.campaign.preparation.reach import Reach
 from core.campaign.trial import TestId
 from core.mutation.mutant import Mutant
 
-_WORTH_A_BRIEF_RUN = 3  # a full run must cost this many times as much
 _ODDS_AFTER_A_BRIEF_RUN = 0.1
 STARTING_SECONDS = 0.2  # about what starting the test tool costs
 
@@ -26,9 +25,8 @@ class Attempt(NamedTuple):
 def attempts(reaches: Iterable[Reach]) -> Iterator[Attempt]:
     """A fuzzer that kills mostly does so with its first inputs, so a long one gets a brief run first."""
     for reach in reaches:
-        brief = reach.brief_seconds
-        if brief and reach.seconds > _WORTH_A_BRIEF_RUN * (brief + 0.002):
-            yield Attempt(reach.test, True, brief, 1, reach)
+        if reach.brief_seconds:
+            yield Attempt(reach.test, True, reach.brief_seconds, 1, reach)
             yield Attempt(reach.test, False, reach.seconds, _ODDS_AFTER_A_BRIEF_RUN, reach)
         else:
             yield Attempt(reach.test, False, reach.seconds, 1, reach)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from core.campaign.preparation.reach import Reach, Trust
-from core.campaign.trial import TestId
 from core.mutation.mutant import Mutant
 from core.solidity.outline import Place
 
@@ -23,7 +22,7 @@ class MutatedCode:
 @dataclass(frozen=True)
 class SelectedTests:
     tests: Sequence[Reach]
-    reached_by: Sequence[TestId]  # those that lead to the mutated code, whether they have to run or not
+    reached_by: Sequence[Reach]  # those that lead to the mutated code, whether they have to run or not
 
 
 def is_reached(code: MutatedCode, reach: Reach) -> bool:
@@ -81,4 +80,4 @@ class Selector:
         tests = self._reaches
         for apply in FILTERS:
             tests = [kept for reach in tests if (kept := apply(code, reach))]
-        return SelectedTests(tests, sorted(reach.test for reach in self._reaches if is_reached(code, reach)))
+        return SelectedTests(tests, [reach for reach in self._reaches if is_reached(code, reach)])

@@ -17,7 +17,7 @@ def prove_switch(runner: Runner, scheduler: Scheduler, build: SwitchedBuild) -> 
         canaries
         and all(result and result.outcome is Outcome.PASSED for result in off)
         and all(result and result.outcome is Outcome.FAILED for result in on)
-        and all(result and result.probes == {switch.CANARY} for result in probed)
+        and all(result and result.notes.probes == {switch.CANARY} for result in probed)
     ):
         log = next((run.log for run in runs if run.problem), "")
         raise UnderstudyError(
@@ -30,4 +30,4 @@ def can_watch(runner: Runner, scheduler: Scheduler, build: SwitchedBuild) -> boo
     """Watching needs forge's cheatcodes, so not every tool has it."""
     canary = runner.canaries(build)[0]
     results = scheduler.run([Trial(Watching(build), [canary])])[0].results
-    return canary in results and results[canary].probes == {switch.CANARY}
+    return canary in results and results[canary].notes.probes == {switch.CANARY}

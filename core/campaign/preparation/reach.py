@@ -11,11 +11,14 @@ from core.campaign.programs import NoMutantOn, Original, Probing, Switched, Swit
 from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.tool import Footprint, PlainBuild
 from core.campaign.trial import Brief, Inputs, Outcome, Replay, Result, Run, TestId, TestKind, Trial, Usual
+from core.mutation.schemata.notes import Notes
 from core.support.grouping import grouped
 
 _OTHER_HASHES = 6
+_WORTH_A_BRIEF_RUN = 3  # a full run must cost this many times as much
+_LONG_SECONDS = 0.05
 _WATCH_SLOWDOWN = 3
-_LEAST_WATCH_SECONDS = 0.4  # keeps batches small: each probe in one slows the look-up of the others
+_LEAST_WATCH_SECONDS = 0.2  # keeps batches small: each note in one slows the look-up of the others
 
 
 class Trust(Enum):
@@ -40,8 +43,28 @@ class Reach:
     is_sample: bool = True  # whether another run could reach more
     sees_unreached_code: bool = True  # by its gas, its size or its hash
     limits_gas: bool = False  # it may run switches with a fixed amount of gas, so its runs are traced
-    brief_seconds: float | None = None  # with only a few random inputs
+    brief_seconds: float | None = None  # with only a few random inputs, if that is much shorter
+    facts: Sequence[int] = ()  # the notes of the watches
+    has_every_fact: bool = False  # those are from a complete run, with every watch on
+    can_be_watched: bool = False  # a run at full length would be complete, and no sample
     why_untrusted: str = ""  # what the test does, as in "measures gas or code size"
+
+
+class _Depth(Enum):
+    """How much is learned of a test at the start. A long one is watched again later."""
+
+    EVERYTHING = auto()
+    PROBES = auto()  # at full length, but with no watch
+    BRIEF = auto()  # with every watch, but only a few inputs
+
+
+def campaign_of(test: TestId, kind: TestKind) -> TestId:
+    """A tool can check all of a suite's invariants after the same calls, so those are run together."""
+    return test.whole_suite if kind is TestKind.INVARIANT else test
+
+
+def watching_seconds(plain_seconds: float) -> float:
+    return max(_LEAST_WATCH_SECONDS, _WATCH_SLOWDOWN * plain_seconds)
 
 
 def learn_reach(
@@ -79,17 +102,34 @@ class _Learner:
         self._limiting = {test for test in self._tests if footprint(test).gas_limited & self._with_switches}
 
     def learn(self) -> list[Reach]:
-        probed, unprobed, hash_dependent = self._run_probed(), self._run_unprobed(), self._hash_dependent()
+        unprobed, hash_dependent = self._run_unprobed(), self._hash_dependent()
+        depths = {test: self._depth(test, unprobed.get(test)) for test in self._tests}
+        probed = self._run_probed(depths)
         return [
-            self._reach_of(test, probed.get(test), unprobed.get(test), test in hash_dependent)
+            self._reach_of(test, depths[test], probed.get(test), unprobed.get(test), test in hash_dependent)
             for test in sorted(self._tests)
         ]
 
-    def _run_probed(self) -> Mapping[TestId, Result]:
+    def _depth(self, test: TestId, unprobed: Result | None) -> _Depth:
+        plain = self._baseline.results[test]
+        if plain.kind is TestKind.UNIT or plain.outcome is Outcome.SKIPPED:
+            return _Depth.EVERYTHING
+        if (
+            self._runner.has_brief_runs
+            and unprobed
+            and plain.seconds > _WORTH_A_BRIEF_RUN * (unprobed.seconds + 0.002)
+        ):
+            return _Depth.BRIEF
+        return _Depth.PROBES if plain.seconds > _LONG_SECONDS else _Depth.EVERYTHING
+
+    def _run_probed(self, depths: Mapping[TestId, _Depth]) -> Mapping[TestId, Result]:
         logging = [test for test in self._tests if self._baseline.results[test].has_all_logs]
         others = [test for test in self._tests if not self._baseline.results[test].has_all_logs]
-        trials = [*self._watching(others), *self._trials(Probing(self._build), logging, Usual())]
-        return _results(self._scheduler.run(trials))
+        trials = [*self._watching(others, depths), *self._trials(Probing(self._build), logging, Usual())]
+        results = _results(self._scheduler.run(trials))
+        # A test can log more than the tool will return. Watching makes each note only once.
+        unlogged = [test for test in logging if test not in results]
+        return results | _results(self._scheduler.run(list(self._watching(unlogged, depths))))
 
     def _run_unprobed(self) -> Mapping[TestId, Result]:
         # Brief is enough here, because a fuzzer's kill is replayed with no mutant on.
@@ -106,9 +146,14 @@ class _Learner:
         return {test for test, result in results if not self._is_usual(test, result)}
 
     def _reach_of(
-        self, test: TestId, probed: Result | None, unprobed: Result | None, depends_on_hash: bool
+        self,
+        test: TestId,
+        depth: _Depth,
+        probed: Result | None,
+        unprobed: Result | None,
+        depends_on_hash: bool,
     ) -> Reach:
-        plain, probes = self._baseline.results[test], probed.probes if probed else frozenset()
+        plain, (probes, facts) = self._baseline.results[test], probed.notes if probed else Notes()
         footprint = self._footprint(test, {self._place_of[p] for p in probes if p in self._place_of})
         is_random, is_skipped = plain.kind is not TestKind.UNIT, plain.outcome is Outcome.SKIPPED
         # A trace shows only one of a fuzzer's runs.
@@ -127,7 +172,9 @@ class _Learner:
         # On a fork, forge denies cheatcodes to some contracts, and watching needs them.
         may_lose_probes = hides_shortage or (footprint.uses_network and not plain.has_all_logs)
         is_faithful = not any(sees_unreached_code.values())
-        has_brief_run = is_faithful and is_random and self._runner.has_brief_runs
+        is_sound = ran_with_probes and (is_skipped or not may_lose_probes)
+        # A fuzzer's inputs are one sample too, but so are those of any run that would judge a mutant.
+        is_sample = footprint.is_sample and not is_skipped
         return Reach(
             test,
             plain.seconds,
@@ -135,11 +182,14 @@ class _Learner:
             Trust.NONE if why_untrusted else Trust.FULL if ran_with_probes else Trust.PASSES_ONLY,
             footprint,
             probes,
-            is_complete=ran_with_probes and (is_skipped or not may_lose_probes),
-            is_sample=(is_random or footprint.is_sample) and not is_skipped,
+            is_complete=is_sound and depth is not _Depth.BRIEF,
+            is_sample=is_sample,
             sees_unreached_code=not is_faithful,
             limits_gas=test in self._limiting,
-            brief_seconds=unprobed.seconds if unprobed and has_brief_run else None,
+            brief_seconds=unprobed.seconds if unprobed and is_faithful and depth is _Depth.BRIEF else None,
+            facts=facts,
+            has_every_fact=is_sound and depth is _Depth.EVERYTHING and not is_sample,
+            can_be_watched=is_sound and not is_sample,
             why_untrusted=why_untrusted,
         )
 
@@ -148,18 +198,26 @@ class _Learner:
             traced = replace(program, traced=group[0] in self._limiting)
             yield Trial(traced, group, self._baseline.timeout, inputs)
 
-    def _watching(self, tests: Sequence[TestId]) -> Iterator[Trial]:
-        """A trial at full length for each test; or none, if watching does not work."""
+    def _watching(self, tests: Sequence[TestId], depths: Mapping[TestId, _Depth]) -> Iterator[Trial]:
+        """None, if watching does not work."""
         if not (tests and can_watch(self._runner, self._scheduler, self._build)):
             return
         plain = self._baseline.results
-        # A suite's skipped tests reach little but its set-up, so they go together.
-        groups = grouped(tests, lambda t: t.whole_suite if plain[t].outcome is Outcome.SKIPPED else t)
-        for group in groups.values():
+
+        def together(test: TestId) -> tuple[TestId, Outcome, _Depth]:
+            # A suite's skipped tests reach little but its set-up.
+            is_skipped = plain[test].outcome is Outcome.SKIPPED
+            group = test.whole_suite if is_skipped else campaign_of(test, plain[test].kind)
+            return group, plain[test].outcome, depths[test]
+
+        for (_, _, depth), group in grouped(tests, together).items():
             traced = any(test in self._limiting and plain[test].kind is TestKind.UNIT for test in group)
-            seconds = max(_LEAST_WATCH_SECONDS, _WATCH_SLOWDOWN * plain[group[0]].seconds)
-            program = Watching(self._build, traced=traced)
-            yield Trial(program, group, self._baseline.timeout, expected_seconds=seconds)
+            wanted = frozenset(self._place_of) if depth is _Depth.PROBES else None
+            program = Watching(self._build, wanted=wanted, traced=traced)
+            inputs, seconds = (Brief(), 0.0) if depth is _Depth.BRIEF else (Usual(), plain[group[0]].seconds)
+            yield Trial(
+                program, group, self._baseline.timeout, inputs, expected_seconds=watching_seconds(seconds)
+            )
 
     def _is_usual(self, test: TestId, result: Result | None) -> bool:
         return result is not None and result.outcome is self._baseline.results[test].outcome

@@ -1,14 +1,18 @@
 """Gets as many mutants as will compile into the one switched build."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from core.campaign.programs import MutantOn, SwitchedBuild
 from core.campaign.tool import Builder
+from core.mutation.infection import Watch
 from core.mutation.mutant import Mutant
 from core.mutation.schemata.memory import unsafe_constants
 from core.mutation.schemata.placement import place
 from core.support.grouping import grouped
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class SwitchedMutants:
     programs: Mapping[Mutant, MutantOn] = field(default_factory=dict)
     probes: Mapping[Mutant, int] = field(default_factory=dict)  # a mutant that is left out may have one too
     left_out: Mapping[Mutant, str] = field(default_factory=dict)  # why, for each one that has no program
+    watches: Mapping[Watch, int] = field(default_factory=dict)
 
 
 def build_switched(
@@ -29,20 +34,25 @@ def build_switched(
         unsafe_constants(mutants, builder.sources()),
         "its switch would allocate memory, which mutated assembly could notice",
     )
+    unwatched: set[Watch] = set()
     while True:
-        placement = place(mutants, left_out)
+        placement = place(mutants, left_out, unwatched)
         if not placement.probes and not placement.numbers:
             return SwitchedMutants(left_out=left_out)
         built = builder.build_switched(list(placement.sources.values()))
         if isinstance(built, SwitchedBuild):
             programs = {mutant: MutantOn(built, number) for mutant, number in placement.numbers.items()}
-            return SwitchedMutants(built, programs, placement.probes, left_out)
+            return SwitchedMutants(built, programs, placement.probes, left_out, placement.watches)
         if not placement.numbers:
             return SwitchedMutants(left_out=left_out)
-        blamed = placement.blame(built)
-        if not blamed:
+        _log.debug("the switched build fails: %s", built[0].message)
+        blamed, blamed_watches = placement.blame(built), placement.blame_watches(built)
+        if not (blamed or blamed_watches):
+            blamed_watches = set(placement.watches)
+        if not (blamed or blamed_watches):
             note("The compiler does not say where the switched build fails; searching for the place")
             blamed = _search(builder, list(placement.numbers))
+        unwatched |= blamed_watches
         left_out |= dict.fromkeys(blamed, "the compiler rejects its switch")
 
 

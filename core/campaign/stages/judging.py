@@ -2,16 +2,20 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from core.campaign.campaign import Campaign, Interrupted
 from core.campaign.executor import DryRun, Work
-from core.campaign.judging.judge import judge_by_every_test
+from core.campaign.judging.judge import Judge, judge_by_every_test
 from core.campaign.prepared import PreparedProject
 from core.campaign.scheduler import Procedure
+from core.campaign.trial import TestId
 from core.campaign.verdict import Results, Status, Verdict
 from core.mutation.mutant import Mutant
+
+_FIRST_ROUND = 64
 
 
 def judge_mutants(campaign: Campaign, dry_run: DryRun, results: Results) -> Results:
@@ -59,15 +63,33 @@ def spread_out(mutants: Iterable[Mutant]) -> list[Mutant]:
 
 
 def _judge(project: PreparedProject, work: Work[Verdict]) -> None:
-    judge = project.judge
-
-    def one(mutant: Mutant) -> Procedure[None]:
-        cleared = frozenset(work.mutants[mutant].tests_run)
-        if project.options.matrix:
-            judging = judge_by_every_test(judge, mutant, cleared)
-        else:
-            judging = judge.judge(mutant, cleared)
-        work.done(mutant, (yield from project.timing.judging(judging)))
-
+    judge, mutants = project.judge, list(work.mutants)
+    # Survivors are finished last. Against a deadline, rounds keep it from dropping mostly them.
+    size = _FIRST_ROUND if work.deadline else len(mutants)
     with project.timing.stage("testing mutants"):
-        project.scheduler.gather(map(one, work.mutants), work.deadline)
+        while mutants:
+            _judge_round(project, judge, work, mutants[:size])
+            mutants, size = mutants[size:], 2 * size
+
+
+def _judge_round(
+    project: PreparedProject, judge: Judge, work: Work[Verdict], mutants: Sequence[Mutant]
+) -> None:
+    cleared = {mutant: frozenset(work.mutants[mutant].tests_run) for mutant in mutants}
+
+    def step(mutant: Mutant, judging: Procedure[Verdict]) -> Procedure[None]:
+        verdict = yield from project.timing.judging(judging)
+        if verdict.status is Status.PENDING:
+            cleared[mutant] = frozenset(verdict.tests_run)
+        else:
+            del cleared[mutant]
+            work.done(mutant, verdict)
+
+    def for_all(method: Callable[[Mutant, Collection[TestId]], Procedure[Verdict]]) -> None:
+        project.scheduler.gather((step(m, method(m, cleared[m])) for m in list(cleared)), work.deadline)
+
+    if not project.options.matrix:
+        for_all(judge.screen)
+    with project.timing.stage("watching"):
+        project.scheduler.gather(judge.watch(cleared), work.deadline)
+    for_all(partial(judge_by_every_test, judge) if project.options.matrix else judge.judge)

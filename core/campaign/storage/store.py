@@ -145,5 +145,7 @@ def _encoded(verdict: Verdict) -> str:
 def _decoded(text: str) -> Verdict:
     fields = json.loads(text)
     fields |= {name: [TestId(*test) for test in fields[name]] for name in ("reached_by", "other_killers")}
+    if fields.get("infects"):
+        fields["infects"] = [TestId(*test) for test in fields["infects"]]
     killer = fields["killer"] and TestId(*fields["killer"])
     return Verdict(**fields | {"status": Status(fields["status"]), "killer": killer, "is_reused": True})

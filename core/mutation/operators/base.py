@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from core.mutation.infection import HarmlessIf
 from core.solidity.ast import Node
 from core.solidity.source import Edit
 
@@ -16,10 +17,14 @@ class Change:
     # mutant; none does if it is the original.
     same_as: "Change | None" = None
     only_logs: bool = False
+    harmless_if: HarmlessIf | None = None  # with none, it may differ wherever it is reached
 
     @property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(edit for _, edit in self.parts)
+
+    def harmless(self, rule: HarmlessIf | None) -> "Change":
+        return Change(self.parts, self.same_as, self.only_logs, rule)
 
 
 def replace(node: Node, text: str, same_as: Change | None = None) -> Change:

@@ -4,8 +4,8 @@ import re
 
 from core.mutation.operators import syntax
 from core.mutation.operators.base import Change, replace
-from core.mutation.operators.effects import is_inert
 from core.solidity.ast import Node
+from core.solidity.effects import is_inert
 
 # For which of "less", "equal" and "greater" each operator is true.
 TRUE_WHEN = {"==": "e", "!=": "lg", "<": "l", "<=": "le", ">": "g", ">=": "eg"}

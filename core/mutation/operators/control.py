@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from core.mutation.operators import watches
 from core.mutation.operators.base import Change, operator, replace
-from core.mutation.operators.effects import is_inert
-from core.mutation.operators.statements import NOTHING
+from core.mutation.operators.statements import NOTHING, fixed
 from core.solidity.ast import Node
+from core.solidity.effects import is_inert
 from core.solidity.source import Edit, Span
 
 _LOOPS = ("ForStatement", "WhileStatement", "DoWhileStatement")
@@ -14,7 +15,7 @@ _LOOPS = ("ForStatement", "WhileStatement", "DoWhileStatement")
 @operator("ternary-condition-mutation", "Conditional", example=("p ? a : b", "true ? a : b"))
 def ternary_condition(node: Node) -> Iterator[Change]:
     """Makes the condition of a `?:` true or false."""
-    yield from (replace(node["condition"], text) for text in ("true", "false"))
+    yield from fixed(node["condition"])
 
 
 @operator("loop-condition-mutation", *_LOOPS, example=("while (i < n)", "while (false)"))
@@ -22,7 +23,7 @@ def loop_condition(node: Node) -> Iterator[Change]:
     """Makes the condition of a loop false."""
     # Not true: any test at all detects a loop that never ends.
     if node.child("condition"):
-        yield replace(node["condition"], "false")
+        yield replace(node["condition"], "false").harmless(watches.is_already(node["condition"], 0))
 
 
 @operator("loop-jump-mutation", "Break", "Continue", example=("break;", "continue;"))
@@ -87,4 +88,5 @@ def remove_modifier(node: Node) -> Iterator[Change]:
     if node.raw.get("kind") != "baseConstructorSpecifier":
         start = len(node.source.data[: node.span.start].rstrip(b" "))
         is_alone = node.source.data[start - 1 : start] in b"\n\t"
-        yield Change(((node, Edit(Span(node.span.start if is_alone else start, node.span.end), "")),))
+        removal = Edit(Span(node.span.start if is_alone else start, node.span.end), "")
+        yield Change(((node, removal),), harmless_if=watches.modifier_passes(node))

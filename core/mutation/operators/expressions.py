@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from core.mutation.operators import comparisons, syntax
+from core.mutation.infection import HarmlessIf
+from core.mutation.operators import comparisons, syntax, watches
 from core.mutation.operators.base import Change, operator, replace, unchanged
-from core.mutation.operators.effects import is_inert
-from core.mutation.operators.statements import deletion
+from core.mutation.operators.statements import deletion, fixed
+from core.mutation.schemata.notes import Fact
 from core.solidity.ast import Node
+from core.solidity.effects import changes_nothing, is_inert
 from core.solidity.source import Edit
 
 _ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
@@ -30,16 +32,25 @@ def binary_op(node: Node) -> Iterator[Change]:
     """Changes an arithmetic, comparison or logical operator."""
     left, right = node["leftExpression"], node["rightExpression"]
     if node.operator in ("&&", "||"):
-        yield replace(node, syntax.binary(node, "||" if node.operator == "&&" else "&&"))
+        # With both sides true, `||` agrees with `&&` but skips its right side; and likewise with both false.
+        other, agreeing = ("||", 1) if node.operator == "&&" else ("&&", 0)
+        yield replace(node, syntax.binary(node, other)).harmless(watches.is_already(node, agreeing))
     elif node.operator in comparisons.TRUE_WHEN:
         # Nobody slips from == to < on addresses, hashes or flags, and few tests could tell.
         is_ordered = left.is_integer or node.operator in comparisons.MIRROR
         for symbol in comparisons.TRUE_WHEN if is_ordered else ("==", "!="):
-            yield replace(node, syntax.binary(node, symbol), comparisons.plainest(node, symbol))
+            change = replace(node, syntax.binary(node, symbol), comparisons.plainest(node, symbol))
+            yield change.harmless(_compares_alike(node, symbol))
     elif node.raw.get("function") or (left.is_integer and right.is_integer):
         for symbol in _ARITHMETIC:
             if _may_compile(left, symbol, right):
-                yield with_symbol(node, symbol)
+                changes_sign = {node.operator, symbol} == {"+", "-"}
+                rule = watches.arithmetic_has(node, Fact.RIGHT_IS_ZERO) if changes_sign else None
+                yield with_symbol(node, symbol).harmless(rule)
+
+
+def _compares_alike(node: Node, symbol: str) -> HarmlessIf | None:
+    return watches.same_answer(node, lambda difference: watches.COMPARE[symbol](difference, 0))
 
 
 def with_symbol(node: Node, symbol: str) -> Change:
@@ -92,17 +103,20 @@ def assignment(node: Node) -> Iterator[Change]:
     is_statement = node.parent_kind == "ExpressionStatement"
     for change, number in plain_values(value, target.type):
         does_nothing = is_statement and is_inert(target) and NEUTRAL.get(node.operator[:-1], "") == number
-        yield Change(change.parts, deletion(node)) if does_nothing else change
+        yield Change(change.parts, deletion(node), harmless_if=change.harmless_if) if does_nothing else change
 
 
 def plain_values(value: Node, type_name: str) -> Iterator[tuple[Change, int | None]]:
     """The simplest values of a type in place of `value`, each with its number if it is one."""
     if type_name == "bool":
-        yield from ((replace(value, text), None) for text in ("true", "false"))
+        yield from ((change, None) for change in fixed(value))
     for pattern, number in (r"u?int\d+|bytes\d+", 0), (r"u?int\d+", 1), (r"int\d+", -1):
         if re.fullmatch(pattern, type_name) and value.constant != number:
             text = str(number) if number >= 0 else f"({number})"
-            yield replace(value, text, replace(value, str(number))), number
+            yield (
+                replace(value, text, replace(value, str(number))).harmless(watches.is_already(value, number)),
+                number,
+            )
 
 
 @operator("function-call-mutation", "FunctionCall", example=("return foo(x, y)", "return y"))
@@ -129,7 +143,17 @@ def swap_arguments(node: Node) -> Iterator[Change]:
         if second:
             edits = Edit(first.span, second.text), Edit(second.span, first.text)
             swap = Edit(node.span, node.source.edited(edits, node.span))
-            yield Change(((node, swap),), only_logs=node.is_call_of("event") and is_inert(node))
+            change = Change(((node, swap),), only_logs=node.is_call_of("event") and is_inert(node))
+            yield change.harmless(_are_equal(first, second, node))
+
+
+def _are_equal(first: Node, second: Node, call: Node) -> HarmlessIf | None:
+    # The arguments between the two must not change either.
+    are_read_plainly = watches.is_plain_read(first) and watches.is_plain_read(second)
+    if not (are_read_plainly and all(map(changes_nothing, call.children("arguments")))):
+        return None
+    is_one_type = first.located_type == second.located_type
+    return watches.is_equal(first, second.text, first.located_type) if is_one_type else None
 
 
 def _fits(value: Node, place: Node) -> bool:
@@ -145,7 +169,12 @@ def swap_operands(node: Node) -> Iterator[Change]:
     """Swaps the operands of an operator that does not commute."""
     if node.operator in comparisons.MIRROR:
         mirrored = comparisons.plainest(node, comparisons.MIRROR[node.operator])
-        yield replace(node, syntax.binary(node, node.operator, swapped=True), mirrored)
+        # They are also evaluated in the other order, which shows unless one is only a plain read.
+        is_any_order = changes_nothing(node) and any(
+            watches.is_plain_read(node[side]) for side in ("leftExpression", "rightExpression")
+        )
+        rule = _compares_alike(node, comparisons.MIRROR[node.operator]) if is_any_order else None
+        yield replace(node, syntax.binary(node, node.operator, swapped=True), mirrored).harmless(rule)
     elif node.operator in ("-", "/", "%", "**", "<<", ">>"):
         yield replace(node, syntax.binary(node, node.operator, swapped=True))
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from core.mutation.operators import watches
 from core.mutation.operators.base import Change, operator
-from core.mutation.operators.effects import root_variable, written_by
 from core.solidity.ast import Node
+from core.solidity.effects import root_variable, written_by
 from core.solidity.source import Edit, Span
 
 _EXTERNAL = re.compile(
@@ -28,17 +29,19 @@ def unchecked(node: Node) -> Iterator[Change]:
     if node.tree.version < (0, 8, 0) or not any(map(_may_overflow, node.walk())):
         return
     span = node.statement_span
-    text = node.source[span]
+    text, rule = node.source[span], watches.never_overflows(node)
     if node.kind == "UncheckedBlock":
-        yield Change(((node, Edit(span, text.removeprefix("unchecked").lstrip())),))
+        yield Change(((node, Edit(span, text.removeprefix("unchecked").lstrip())),), harmless_if=rule)
     elif node.enclosing("UncheckedBlock") or node.role in ("loopExpression", "initializationExpression"):
         return
     elif node.kind != "VariableDeclarationStatement":
         block = f"unchecked {{ {text} }}"
-        yield Change(((node, Edit(span, block if node.role == "statements" else f"{{ {block} }}")),))
+        yield Change(
+            ((node, Edit(span, block if node.role == "statements" else f"{{ {block} }}")),), harmless_if=rule
+        )
     elif len(node.raw["declarations"]) == 1 and (variable := node.children("declarations")[0]).is_integer:
         split = f"{variable.text}; unchecked {{ {variable.name} = {node['initialValue'].text}; }}"
-        yield Change(((node, Edit(span, split)),))
+        yield Change(((node, Edit(span, split)),), harmless_if=rule)
 
 
 def _may_overflow(node: Node) -> bool:
@@ -99,9 +102,7 @@ def _writes_state(statement: Node) -> bool:
         return False
     # A name declared in another file can only be an inherited state variable.
     variable = root.declaration
-    is_state = variable is None or (
-        variable.raw["stateVariable"] and variable.raw.get("mutability") != "immutable"
-    )
+    is_state = variable is None or (variable.raw["stateVariable"] and not variable.is_immutable)
     return bool(is_state or (root.span != target.span and root.located_type.endswith("pointer")))
 
 

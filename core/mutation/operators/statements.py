@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from core.mutation.operators import comparisons, syntax
+from core.mutation.infection import HarmlessIf, all_of
+from core.mutation.operators import comparisons, syntax, watches
 from core.mutation.operators.base import Change, operator, replace
-from core.mutation.operators.effects import Effects, is_inert
+from core.mutation.schemata.notes import Fact
 from core.solidity.ast import Node
+from core.solidity.effects import Effects, is_inert
 from core.solidity.source import Edit
 
 NOTHING = "assert(true)"  # Solidity has no empty statement
@@ -27,23 +29,46 @@ def require(node: Node) -> Iterator[Change]:
     condition, *message = node.children("arguments")
     does_nothing = node.parent_kind == "ExpressionStatement" and all(map(is_inert, message))
     if condition.text != "true":
-        yield replace(condition, "true", deletion(node) if does_nothing else None)
-    yield replace(condition, "false")
+        yield replace(condition, "true", deletion(node) if does_nothing else None).harmless(
+            watches.is_already(condition, 1)
+        )
+    yield replace(condition, "false").harmless(watches.is_already(condition, 0))
     yield replace(condition, syntax.negated(condition), comparisons.opposite(condition))
 
 
 @operator("if-statement-mutation", "IfStatement", example=("if (x > 6)", "if (false)"))
 def if_statement(node: Node) -> Iterator[Change]:
     """Makes the condition of an `if` true or false."""
-    for text in "true", "false":
-        yield replace(node["condition"], text)
+    yield from fixed(node["condition"])
+
+
+def fixed(condition: Node) -> Iterator[Change]:
+    for text, number in ("true", 1), ("false", 0):
+        yield replace(condition, text).harmless(watches.is_already(condition, number))
 
 
 @operator("delete-expression-mutation", "ExpressionStatement", example=("x += y;", "assert(true);"))
 def delete_expression(node: Node) -> Iterator[Change]:
     """Deletes an expression that stands as a statement, or as the step of a loop."""
     if not is_inert(node["expression"]):
-        yield deletion(node["expression"])
+        yield deletion(node["expression"]).harmless(_does_nothing(node["expression"]))
+
+
+def _does_nothing(expression: Node) -> HarmlessIf | None:
+    """A check that passes, a write of the value that is there, or adding zero."""
+    if expression.kind != "Assignment":
+        return watches.can_be_dropped(expression)
+    target, value = expression["leftHandSide"], expression["rightHandSide"]
+    # Older compilers do not let a constructor read an immutable.
+    if not watches.is_plain_read(target) or (target.declaration and target.declaration.is_immutable):
+        return None
+    if expression.operator == "=":
+        return all_of(
+            [watches.is_equal(value, target.text, target.located_type), watches.can_be_dropped(value)]
+        )
+    if expression.operator in ("+=", "-="):
+        return all_of([watches.arithmetic_has(expression, Fact.RIGHT_IS_ZERO), watches.can_be_dropped(value)])
+    return None
 
 
 @operator("swap-lines-mutation", "Block", "UncheckedBlock", example=("x = y; x += 2;", "x += 2; x = y;"))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from core.mutation.operators import syntax
+from core.mutation.operators import syntax, watches
 from core.mutation.operators.base import Change, operator, replace
 from core.mutation.operators.expressions import NEUTRAL, with_symbol
+from core.mutation.schemata.notes import Fact
 from core.solidity.ast import Node
 
 _BITWISE = {"&": "| ^", "|": "& ^", "^": "& |", "<<": ">>", ">>": "<<"}
@@ -20,6 +21,12 @@ _COMPOUND = {
     "<<=": ">>=",
     ">>=": "<<=",
 }
+_HARMLESS_WITH = {
+    ("+=", "-="): Fact.RIGHT_IS_ZERO,
+    ("-=", "+="): Fact.RIGHT_IS_ZERO,
+    ("+=", "="): Fact.LEFT_IS_ZERO,
+    ("-=", "="): Fact.LEFT_IS_ZERO | Fact.RIGHT_IS_ZERO,
+}
 
 
 @operator("compound-assignment-mutation", "Assignment", example=("x += y", "x = y"))
@@ -29,7 +36,9 @@ def compound_assignment(node: Node) -> Iterator[Change]:
     for symbol in _COMPOUND.get(node.operator, "").split():
         both_do_nothing = NEUTRAL.get(node.operator[:-1], "") == NEUTRAL.get(symbol[:-1]) == value.constant
         if not both_do_nothing:
-            yield replace(node, target.text + syntax.with_operator(node, target, value, symbol) + value.text)
+            text = target.text + syntax.with_operator(node, target, value, symbol) + value.text
+            facts = _HARMLESS_WITH.get((node.operator, symbol))
+            yield replace(node, text).harmless(watches.arithmetic_has(node, facts) if facts else None)
 
 
 @operator("bitwise-mutation", "BinaryOperation", "UnaryOperation", example=("x & y", "x | y"))

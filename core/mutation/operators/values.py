@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from core.mutation.operators import comparisons, syntax
+from core.mutation.infection import HarmlessIf
+from core.mutation.operators import comparisons, syntax, watches
 from core.mutation.operators.base import Change, operator, replace
-from core.mutation.operators.effects import is_inert
 from core.mutation.operators.expressions import NEUTRAL, plain_values
 from core.solidity.ast import Node
+from core.solidity.effects import is_inert
 from core.solidity.source import Edit
 
 # `x < 6` is `x <= 5`: by operator, and by the step of the literal on its right.
@@ -45,7 +46,16 @@ def _changed_literal(node: Node) -> Iterator[Change]:
             yield from _off_by_one(node)  # `1 days + 1` says more than `86401`
             return
         for text, step in neighbours(node.text, int(node.constant)).items():
-            yield replace(node, text, _same_as_step(node, step))
+            yield replace(node, text, _same_as_step(node, step)).harmless(_compares_alike(node, step))
+
+
+def _compares_alike(operand: Node, step: int) -> HarmlessIf | None:
+    """For moving one side of a comparison by a step."""
+    comparison = operand.parent
+    if not (comparison and watches.is_comparison(comparison)):
+        return None
+    shift, compare = step if operand.role == "leftExpression" else -step, watches.COMPARE[comparison.operator]
+    return watches.same_answer(comparison, lambda difference: compare(difference + shift, 0))
 
 
 def _same_as_step(node: Node, step: int) -> Change | None:
@@ -98,7 +108,7 @@ def initialiser(node: Node) -> Iterator[Change]:
 
 def _blank_values(value: Node, type_name: str) -> Iterator[Change]:
     if type_name == "address":
-        yield replace(value, "address(0)")
+        yield replace(value, "address(0)").harmless(watches.is_already(value, 0))
     yield from (change for change, number in plain_values(value, type_name) if not number)
 
 
@@ -119,7 +129,7 @@ def event_argument(node: Node) -> Iterator[Change]:
     for argument in node["eventCall"].children("arguments"):
         type_name = "uint256" if argument.constant is not None else argument.type
         changes = _changed(argument, "bool") if type_name == "bool" else _blank_values(argument, type_name)
-        yield from (Change(c.parts, c.same_as, only_logs=is_inert(argument)) for c in changes)
+        yield from (Change(c.parts, c.same_as, is_inert(argument), c.harmless_if) for c in changes)
 
 
 @operator("tx-origin-mutation", "MemberAccess", example=("msg.sender", "tx.origin"))
@@ -127,4 +137,5 @@ def tx_origin(node: Node) -> Iterator[Change]:
     """Replaces `msg.sender` with `tx.origin`."""
     if node.name == "sender" and node["expression"].type == "msg":
         is_logged = node.role == "arguments" and bool(node.parent and node.parent.is_call_of("event"))
-        yield Change(((node, Edit(node.span, "tx.origin")),), only_logs=is_logged)
+        rule = watches.is_equal(node, "tx.origin", node.located_type)
+        yield Change(((node, Edit(node.span, "tx.origin")),), only_logs=is_logged, harmless_if=rule)

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+from core.mutation.infection import Watch
 from core.mutation.mutant import Mutant
 from core.mutation.schemata import switch
-from core.mutation.schemata.slots import ConstantSlot, Slot, Switch, ValueSlot, Variant
+from core.mutation.schemata.slots import ConstantSlot, FunctionSlot, Slot, Switch, ValueSlot, Variant
+from core.mutation.schemata.watching import watched_text
 from core.solidity.solc import Diagnostic
 from core.solidity.source import Edit, Source, Span
 from core.support.grouping import grouped
@@ -19,6 +21,7 @@ _BRACKET = re.compile(rf"{_OPEN}(\d+):|{_CLOSE}".encode())
 _NEEDS_PLAIN_CONSTANT = re.compile(r"direct number constants|Invalid array length|base slot")
 _ASSEMBLY_NAME = re.compile(rb"[\w$.]+")
 
+Answerable = Sequence[Mutant] | Slot  # a slot answers for its watches
 _Rewrite = tuple[Span, Callable[[str], str]]
 
 
@@ -29,7 +32,9 @@ class Placement:
     sources: dict[str, Source] = field(default_factory=dict)
     numbers: dict[Mutant, int] = field(default_factory=dict)  # the switch position of each placed mutant
     probes: dict[Mutant, int] = field(default_factory=dict)  # logged before the mutated code can run
-    regions: dict[str, list[tuple[Span, Sequence[Mutant]]]] = field(default_factory=dict)
+    watches: dict[Watch, int] = field(default_factory=dict)  # the number that each notes its facts under
+    # For each file, what is answerable for an error in each span.
+    regions: dict[str, list[tuple[Span, Answerable]]] = field(default_factory=dict)
 
     def blame(self, errors: Iterable[Diagnostic]) -> set[Mutant]:
         """The mutants of the narrowest region around each error."""
@@ -40,18 +45,32 @@ class Placement:
                 # The error is at a use of the constant, or of another that is made from it.
                 blamed.update([m for m in constants if m.member.function in error.message] or constants)
                 continue
-            # Regions are listed as they close, so the first that holds the error is the narrowest.
-            regions = self.regions.get(error.path, ())
-            blamed.update(next((m for span, m in regions if span.start <= error.offset < span.end), ()))
+            if not isinstance(answerable := self._around(error), Slot):
+                blamed.update(answerable)
         return blamed
 
+    def blame_watches(self, errors: Iterable[Diagnostic]) -> set[Watch]:
+        """Those in each slot whose watched code has an error."""
+        slots = [answerable for answerable in map(self._around, errors) if isinstance(answerable, Slot)]
+        return {watch for watch in self.watches if watch.slot in slots}
 
-def place(mutants: Iterable[Mutant], left_out: Collection[Mutant] = ()) -> Placement:
-    """Switch every mutant that has slots and is not `left_out`. The others get a probe, where one fits."""
+    def _around(self, error: Diagnostic) -> Answerable:
+        # Regions are listed as they close, so the first that holds the error is the narrowest.
+        regions = self.regions.get(error.path, ())
+        return next((found for span, found in regions if span.start <= error.offset < span.end), ())
+
+
+def place(
+    mutants: Iterable[Mutant], left_out: Collection[Mutant] = (), unwatched: Container[Watch] | None = None
+) -> Placement:
+    """Switch every mutant that has slots and is not `left_out`. The others get a probe, where one fits.
+
+    The watches of their rules go in too, apart from the `unwatched`; or none do, if that is None.
+    """
     placement = Placement()
     numbers = count(switch.FIRST_NUMBER)
     for source, of_file in grouped(mutants, lambda mutant: mutant.source).items():
-        _FilePlacer(source, placement, numbers).place(of_file, left_out)
+        _FilePlacer(source, placement, numbers).place(of_file, left_out, unwatched)
     return placement
 
 
@@ -61,24 +80,31 @@ class _FilePlacer:
         self._placement = placement
         self._numbers = numbers
         self._library = switch.library_name(source.path)
-        self._answerable: list[Sequence[Mutant]] = []
+        self._answerable: list[Answerable] = []
+        self._own_numbers: list[int] = []
 
-    def place(self, mutants: Sequence[Mutant], left_out: Collection[Mutant]) -> None:
+    def place(
+        self, mutants: Sequence[Mutant], left_out: Collection[Mutant], unwatched: Container[Watch] | None
+    ) -> None:
         placed = [mutant for mutant in mutants if mutant.slots and mutant not in left_out]
         # Numbered by first slot, so that one range test covers a slot's own mutants.
         for own in grouped(placed, lambda mutant: mutant.slots[0]).values():
             for mutant in own:
-                self._placement.numbers[mutant] = next(self._numbers)
+                self._placement.numbers[mutant] = self._number()
                 if mutant.slots[0].can_probe:
                     self._placement.probes[mutant] = self._placement.numbers[own[0]]
         in_slot = defaultdict(list)
         for mutant in placed:
             for slot in dict.fromkeys(mutant.slots):
                 in_slot[slot].append(mutant)
+        watches = [] if unwatched is None else self._number_watches(placed, unwatched)
+        watches_in = grouped(watches, lambda watch: watch.slot)
+        in_slot.update({slot: [] for slot in watches_in if slot not in in_slot})
         rewrites = [
             *(self._blame_for(member.span, of) for member, of in grouped(placed, lambda m: m.member).items()),
             *self._entry_probes([mutant for mutant in mutants if mutant not in self._placement.probes]),
-            *(self._fill(slot, of_slot) for slot, of_slot in in_slot.items()),
+            *(self._at_body(watch) for watch in watches if isinstance(watch.slot, FunctionSlot)),
+            *(self._fill(slot, of_slot, watches_in.get(slot, ())) for slot, of_slot in in_slot.items()),
             *((edit.span, _constantly(edit.text)) for slot in in_slot for edit in slot.common_edits),
         ]
         identities = {slot.identity for slot in in_slot if isinstance(slot, ValueSlot) and slot.identity}
@@ -88,8 +114,27 @@ class _FilePlacer:
             if isinstance(slot, ConstantSlot)
         }
         text = _renamed_in_assembly(self._apply(rewrites), constants)
-        text += switch.library_source(self._source.path, identities)
+        helpers = {*map(switch.identity, identities), *(helper for w in watches for helper in w.helpers)}
+        text += switch.library_source(self._source.path, helpers, self._own_numbers)
         self._record(text.encode())
+
+    def _number(self) -> int:
+        self._own_numbers.append(next(self._numbers))
+        return self._own_numbers[-1]
+
+    def _number_watches(self, mutants: Sequence[Mutant], unwatched: Container[Watch]) -> list[Watch]:
+        rules = (mutant.harmless_if for mutant in mutants if mutant.harmless_if)
+        wanted = dict.fromkeys(condition.watch for rule in rules for condition in rule.conditions)
+        numbers = {watch: self._number() for watch in wanted if watch not in unwatched}
+        self._placement.watches |= numbers
+        return list(numbers)
+
+    def _watched(self, span: Span, watches: Sequence[Watch]) -> str:
+        numbers = {watch: self._placement.watches[watch] for watch in watches}
+        return self._bracketed(watched_text(self._source, span, numbers, self._library), watches[0].slot)
+
+    def _at_body(self, watch: Watch) -> _Rewrite:
+        return watch.span, lambda brace: brace + self._watched(watch.span, [watch])
 
     def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
         return span, lambda text: self._bracketed(text, mutants)
@@ -98,23 +143,32 @@ class _FilePlacer:
         for body, of_body in grouped(mutants, lambda mutant: mutant.member.body).items():
             inside = [mutant for mutant in of_body if body and body.holds(mutant.span)]
             if body and inside:
-                number = next(self._numbers)
+                number = self._number()
                 self._placement.probes.update(dict.fromkeys(inside, number))
                 probe = f"{{ {self._library}.among({number}, 1); "
                 yield Span(body.start, body.start + 1), _constantly(probe)
 
-    def _fill(self, slot: Slot, mutants: Sequence[Mutant]) -> _Rewrite:
+    def _fill(self, slot: Slot, mutants: Sequence[Mutant], watches: Sequence[Watch]) -> _Rewrite:
         numbers = self._placement.numbers
         own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
         tests = [f"{self._library}.among({own[0]}, {len(own)})"] if own else []
+        watched, on_entry = [], ""
+        if watches and isinstance(slot, FunctionSlot):
+            on_entry = f"{self._library}.enter({self._placement.watches[watches[0]]}); "
+        elif watches:
+            # The last variant is the one that runs if no mutant is on.
+            watched = [Variant(0, self._watched(slot.span, watches))]
+            tests = [f"{self._library}.amongOrWatched({own[0] if own else 0}, {len(own)})"]
         tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
         variants = []
         for mutant in mutants:
             edits = [edit for edit, its in zip(mutant.edits, mutant.slots, strict=True) if its == slot]
             text = slot.variant(self._source.edited([*edits, *slot.common_edits], slot.span))
             variants.append(Variant(numbers[mutant], self._bracketed(text, [mutant])))
-        guard = Switch(self._library, " || ".join(tests))
-        return slot.span, lambda original: self._bracketed(slot.fill(original, variants, guard), mutants)
+        guard = Switch(self._library, " || ".join(tests), on_entry)
+        return slot.span, lambda original: self._bracketed(
+            slot.fill(original, variants + watched, guard), mutants
+        )
 
     def _apply(self, rewrites: Sequence[_Rewrite]) -> str:
         """Rewrite spans that nest or are apart, the inner ones first."""
@@ -127,8 +181,8 @@ class _FilePlacer:
             done.append(Edit(span, rewrite(self._source.edited(inner, span))))
         return self._source.edited(done)
 
-    def _bracketed(self, text: str, mutants: Sequence[Mutant]) -> str:
-        self._answerable.append(mutants)
+    def _bracketed(self, text: str, answerable: Answerable) -> str:
+        self._answerable.append(answerable)
         return f"{_OPEN}{len(self._answerable) - 1}:{text}{_CLOSE}"
 
     def _record(self, bracketed: bytes) -> None:
@@ -139,8 +193,8 @@ class _FilePlacer:
             if found[1]:
                 opened.append((offset, self._answerable[int(found[1])]))
             else:
-                start, mutants = opened.pop()
-                regions.append((Span(start, offset), mutants))
+                start, answerable = opened.pop()
+                regions.append((Span(start, offset), answerable))
         path = self._source.path
         self._placement.regions[path] = regions
         self._placement.sources[path] = Source(path, _BRACKET.sub(b"", bracketed).decode())

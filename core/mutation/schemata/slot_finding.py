@@ -2,7 +2,6 @@
 
 import re
 
-from core.mutation.operators.effects import written_by
 from core.mutation.schemata.slots import (
     AssemblySlot,
     ConstantSlot,
@@ -12,6 +11,7 @@ from core.mutation.schemata.slots import (
     ValueSlot,
 )
 from core.solidity.ast import Node
+from core.solidity.effects import written_by
 from core.solidity.source import Edit, Span
 
 _SELF_CONTAINED = {
@@ -45,6 +45,14 @@ def slot_for(node: Node, edited: Span) -> Slot | None:
             end = parent.children("statements")[-1].statement_span.end
             return StatementSlot(Span(current.span.start, end))
     return None
+
+
+def innermost_slot(expression: Node) -> Slot | None:
+    """The slot around an expression, if no other slot can lie inside that one."""
+    slot = slot_for(expression, expression.span)
+    statement = expression.enclosing(*_SELF_CONTAINED - {"UncheckedBlock"})
+    is_one_statement = statement is not None and slot == StatementSlot(statement.statement_span)
+    return slot if is_one_statement or (isinstance(slot, ValueSlot) and not slot.is_literal) else None
 
 
 def _slot_at(node: Node, parent: Node) -> Slot | None:
@@ -132,4 +140,4 @@ def _assigns_fixed_immutable(node: Node) -> bool:
         return False
     targets = (target for part in node.walk() if (target := written_by(part)))
     variables = (name.declaration for target in targets for name in target.children("components") or [target])
-    return any(variable and variable.raw.get("mutability") == "immutable" for variable in variables)
+    return any(variable and variable.is_immutable for variable in variables)

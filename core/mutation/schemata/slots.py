@@ -22,6 +22,7 @@ class Switch(NamedTuple):
 
     library: str
     any_is_on: str
+    on_entry: str = ""  # a statement to run before a function's original
 
     def is_on(self, variant: Variant) -> str:
         return f"{self.library}.on({variant.number})"
@@ -157,8 +158,7 @@ class FunctionSlot(Slot):
             for v, name in zip(variants, copies, strict=True)
         )
         unmutated = f"{switch.library}_{variants[0].number}_off"
-        front = (
-            f"{self.front} {{ if ({switch.any_is_on}) {{ {choice}}} return {unmutated}({self.arguments}); }}"
-        )
+        calling = f"{switch.on_entry}return {unmutated}({self.arguments});"
+        front = f"{self.front} {{ if ({switch.any_is_on}) {{ {choice}}} {calling} }}"
         copies[unmutated] = original
         return "\n".join([front, *(text.replace(self.NAME, name) for name, text in copies.items())])

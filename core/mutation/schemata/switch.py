@@ -1,23 +1,27 @@
 """The switch: a library appended to each mutated file, set by overwriting a marker in the bytecode."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from core.mutation.schemata.notes import NOTE_BITS, NUMBER_BITS, Fact
 from core.solidity.keccak import selector_of
 
 # Random-looking, so that the optimiser keeps it whole and nothing else in an artifact matches it.
 MARKER = "c3a1f09e5b7d48e2961fa4d07c3be85a2d94f6b1087e53cad9b2461e7f0a85d3"
 OFF = int(MARKER, 16)
-# Below CANARY no mutant is on, and each slot reports that it was reached.
-PROBE = 0  # it logs its number plus PROBE_BASE
-PROBE_BASE = 7_340_129_558_000_000_000
-# From here on it creates a file in WATCH_FOLDER, named after the position and its number. That needs forge's
+# Below CANARY no mutant is on. Each slot notes that it was reached, and each watch notes its facts.
+PROBE = 0  # a note is logged, plus PROBE_BASE
+PROBE_BASE = 7_340_129_558 * 10**13
+# From here on a note is a file in WATCH_FOLDER, named after the position and the note. That needs forge's
 # cheatcodes, but it works where forge drops logs: in fixtures, skipped tests and most runs of a fuzzer.
 WATCH = 1
 WATCH_FOLDER = "understudy-reach"
+# Files are slow, so only the wanted numbers make any. Words in the bytecode have a bit for each number.
+WANTED_PREFIX, _WANTED_SUFFIX = "d86e2b95f04a7c13e5b8a9613fd2", "7b4ce18d52a9f36c0e97b5d2418af6c3"
+WANTED_PATTERN = f"{WANTED_PREFIX}[0-9a-f]{{4}}{_WANTED_SUFFIX}"
 CANARY = 256  # switches on no mutant, but fails the canary tests
 FIRST_NUMBER = CANARY + 1
-_NUMBER_BITS = 24
+_NAME_LETTERS = 12  # a position and a note, in hex
 _MUTANT_BYTES = 1024  # more than one mutant adds to a contract
 CHEATCODE_ADDRESS = "0x7109709ECfa91a80626fF3989D68f67F5b1DD12D"
 CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
@@ -43,12 +47,36 @@ library {library} {{
             isOn := {position}
             isOn := or(lt(sub(isOn, first), count), lt(isOn, {canary}))
         }}
-        if (isOn && active() < {canary}) {{
+        if (isOn && active() < {canary}) {{ note(first, 0); isOn = false; }}
+    }}
+    function amongOrWatched(uint256 first, uint256 count) internal pure returns (bool isOn) {{
+        assembly {{
+            isOn := {position}
+            isOn := or(lt(sub(isOn, first), count), lt(isOn, {canary}))
+        }}
+        if (isOn && count != 0 && active() < {canary}) note(first, 0);
+    }}
+    function enter(uint256 n) internal pure returns (bool) {{
+        if (active() < {canary}) note(n, {entered});
+        return true;
+    }}
+    function leave(uint256 n) internal pure {{
+        if (active() < {canary}) note(n, {completed});
+    }}
+    function seen(uint256 n, uint256 facts) private pure {{ note(n, facts | {evaluated}); }}
+    function note(uint256 n, uint256 facts) private pure {{
+        bool isWanted;
+        assembly {{
+            let word$ := not(0)
+            {wanted_words}
+            isWanted := or(iszero({position}), and(div(word$, exp(2, mod(n, 256))), 1))
+            n := add(n, mul(facts, {numbers}))
+        }}
+        if (isWanted) {{
             function(uint256) internal view viewing = report;
             function(uint256) internal pure reporting;
             assembly {{ reporting := viewing }}
-            reporting(first);
-            isOn = false;
+            reporting(n);
         }}
     }}
     function report(uint256 probe) private view {{
@@ -68,25 +96,35 @@ library {library} {{
                 mstore(0x20, high$)
             }}
             if mode$ {{
-                // Eight hex digits, as the letters a to p.
-                let name$ := add(mul(mode$, {numbers}), probe)
-                name$ := and(mul(name$, 0x10000), 0xffff00000000)
-                name$ := or(name$, and(probe, 0xffff))
-                name$ := and(or(name$, mul(name$, 0x100)), 0x00ff00ff00ff00ff)
-                name$ := add(and(or(name$, mul(name$, 0x10)), 0x0f0f0f0f0f0f0f0f), 0x6161616161616161)
-                // The name is both arguments of each cheatcode. A variable marks it as written already.
+                // The name is both arguments of each cheatcode. Its hex digits are the letters a to p.
                 let call$ := sub(spare$, 0xc0)
                 mstore(add(call$, 0x20), 0x40)
                 mstore(add(call$, 0x40), 0x40)
                 mstore(add(call$, 0x60), {name_length})
-                mstore(add(call$, 0x80), or("{folder}/", mul(name$, {name_shift})))
-                mstore(call$, 0x{env_exists})
-                pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, call$, 0x20))
-                if iszero(mload(call$)) {{
-                    mstore(call$, 0x{set_env})
-                    pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, 0, 0))
-                    mstore(call$, 0x{write_file})
-                    pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, 0, 0))
+                mstore(add(call$, 0x80), "{folder}/aaaaaaaaaaaa")
+                mode$ := add(mul(mode$, {notes}), probe)
+                for {{ let at$ := add(call$, {last_letter}) }} mode$ {{ at$ := sub(at$, 1) }} {{
+                    mstore8(at$, add(0x61, and(mode$, 15)))
+                    mode$ := div(mode$, 16)
+                }}
+                switch and(probe, {counted})
+                case 0 {{
+                    // A variable marks it as written already.
+                    mstore(call$, 0x{env_exists})
+                    pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, call$, 0x20))
+                    if iszero(mload(call$)) {{
+                        mstore(call$, 0x{set_env})
+                        pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, 0, 0))
+                        mstore(call$, 0x{write_file})
+                        pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x84, 0, 0))
+                    }}
+                }}
+                default {{
+                    // An empty line, so that the file's size is the count.
+                    mstore(call$, 0x{write_line})
+                    mstore(add(call$, 0x40), 0x80)
+                    mstore(add(call$, 0xa0), 0)
+                    pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0xa4, 0, 0))
                 }}
                 // This one does nothing but empty the return buffer.
                 mstore(call$, 0x{assume})
@@ -100,7 +138,7 @@ library {library} {{
             }}
         }}
     }}
-{identities}}}
+{helpers}}}
 contract {canary_suite}_{suffix} {{
     function {canary_test} external pure {{
         require(!({library}.among({canary}, 1) && {library}.on({canary}) && {constant} == {canary}));
@@ -113,30 +151,44 @@ def library_name(path: str) -> str:
     return f"Understudy_{_suffix(path)}"
 
 
-def library_source(path: str, identities: Iterable[str]) -> str:
+def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) -> str:
+    """`helpers` are more functions for it, and `numbers` those of the file's slots and watches."""
+    words = (
+        f"if eq(div(n, 256), {index}) {{ word$ := xor(calldataload(not(0)), 0x{_wanted_marker(index)}) }}"
+        for index in sorted({number // 256 for number in numbers})
+    )
     return _TEMPLATE.format(
         library=library_name(path),
         suffix=_suffix(path),
         position=ASSEMBLY_POSITION,
         constant=CONSTANT_POSITION,
-        numbers=2**_NUMBER_BITS,
+        numbers=1 << NUMBER_BITS,
+        notes=1 << NOTE_BITS,
+        wanted_words=" ".join(words),
+        evaluated=Fact.EVALUATED.value,
+        entered=Fact.ENTERED.value,
+        completed=Fact.COMPLETED.value,
+        counted=(Fact.ENTERED | Fact.COMPLETED).value << NUMBER_BITS,
         folder=WATCH_FOLDER,
-        name_length=(length := len(WATCH_FOLDER) + 9),
-        name_shift=hex(256 ** (32 - length)),
+        name_length=(length := len(WATCH_FOLDER) + 1 + _NAME_LETTERS),
+        last_letter=0x80 + length - 1,
         cheatcodes=CHEATCODE_ADDRESS,
         env_exists=selector_of(b"envExists(string)"),
         set_env=selector_of(b"setEnv(string,string)"),
         write_file=selector_of(b"writeFile(string,string)"),
+        write_line=selector_of(b"writeLine(string,string)"),
         assume=selector_of(b"assume(bool)"),
         probe_base=PROBE_BASE,
         canary=CANARY,
         canary_suite=CANARY_SUITE,
         canary_test=CANARY_TEST,
-        identities="".join(
-            f"    function as_{kind}({kind} value) internal pure returns ({kind}) {{ return value; }}\n"
-            for kind in sorted(identities)
-        ),
+        helpers="".join(f"    {helper}\n" for helper in sorted(helpers)),
     )
+
+
+def identity(kind: str) -> str:
+    """A helper that gives a literal a type."""
+    return f"function as_{kind}({kind} value) internal pure returns ({kind}) {{ return value; }}"
 
 
 def set_to(number: int, artifact: bytes) -> bytes:
@@ -144,15 +196,26 @@ def set_to(number: int, artifact: bytes) -> bytes:
     return artifact.replace(MARKER.encode(), b"%064x" % number)
 
 
+def wanted_word(marker: bytes, wanted: Collection[int] | None) -> bytes:
+    """What stands for a match of WANTED_PATTERN, if these numbers are wanted; with None, all are."""
+    first = 256 * int(marker[len(WANTED_PREFIX) :][:4], 16)
+    bits = (bit for bit in range(256) if wanted is None or first + bit in wanted)
+    return b"%064x" % sum(1 << bit for bit in bits)
+
+
 def watched(file_name: str) -> tuple[int, int]:
-    """The position and the probe that a file in WATCH_FOLDER stands for."""
+    """The position and the note that a file in WATCH_FOLDER stands for."""
     digits = "".join(f"{ord(letter) - ord('a'):x}" for letter in file_name)
-    return divmod(int(digits, 16), 1 << _NUMBER_BITS)
+    return divmod(int(digits, 16), 1 << NOTE_BITS)
 
 
 def is_near_size_limit(code_sizes: Iterable[int], limit: int) -> bool:
     """Whether a mutant could take a contract over the limit. If not, a switched build may lift it."""
     return any(abs(size - limit) < _MUTANT_BYTES for size in code_sizes)
+
+
+def _wanted_marker(index: int) -> str:
+    return f"{WANTED_PREFIX}{index:04x}{_WANTED_SUFFIX}"
 
 
 def _suffix(path: str) -> str:

@@ -54,7 +54,6 @@ const actions = {
     return {
       ...tally,
       ...seen,
-      probes: [...seen.probes],
       sentCode: [...seen.sentCode].join(),
       solidity,
       used,
@@ -72,7 +71,7 @@ const actions = {
     const call = provider.request({ method: "eth_call", params: [{ to, data: selector }, "latest"] });
     const passed = await call.then(() => true, () => false);
     await provider.request({ method: "hardhat_setCode", params: [to, "0x"] });
-    return { passed, probes: [...seen.probes] };
+    return { passed, notes: seen.notes };
   },
 
   // Only a development node takes snapshots.

@@ -89,7 +89,7 @@ function describe(suite, signature, result, isTraced) {
     isFuzzed: "runs" in kind,
     isInvariant: "calls" in kind,
     hasAllLogs: !isSkipped && !suite.functions.includes("beforeTestSetup(bytes4)"),
-    probes: [...new Set(result.decodedLogs)].map(watch.probeIn).filter((probe) => probe !== undefined),
+    notes: watch.notesIn(result.decodedLogs),
     shortOfGas: Boolean(found.shortOfGas) || /OutOfGas|out of gas|OOG/i.test(reason) || kind.consumedGas > MUCH_GAS,
     failedToDeploy: Boolean(found.failedToDeploy) || (isTraced && BEFORE_THE_TESTS.includes(result.name)),
     serverFailure: watch.SERVER_FAILURE.exec(reason)?.[0] ?? "",

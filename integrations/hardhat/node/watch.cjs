@@ -21,7 +21,7 @@ function start({ earlierPositions = [], isTraced = false, isProbing = false, dis
   estimates = new Map();
   distortion.start(distort);
   seen = {
-    probes: new Set(),
+    notes: {}, // how often each was made
     sentCode: new Set(),
     deployments: 0,
     usesSnapshots: false,
@@ -32,8 +32,18 @@ function start({ earlierPositions = [], isTraced = false, isProbing = false, dis
   return seen;
 }
 
-function probeIn(text) {
-  return probePattern.test(text) ? Number(text.slice(-9)) : undefined;
+// Returns whether the text of a log is one of the switch's notes.
+function countNote(notes, text) {
+  if (!probePattern.test(text)) return false;
+  const note = Number(text.slice(-13));
+  notes[note] = (notes[note] ?? 0) + 1;
+  return true;
+}
+
+function notesIn(logs) {
+  const notes = {};
+  for (const text of logs) countNote(notes, text);
+  return notes;
 }
 
 const edrOf = (fromProject) => createRequire(fromProject.resolve("hardhat"))("@nomicfoundation/edr");
@@ -47,12 +57,10 @@ function bodyOf(response) {
 // `usualGas` is what a transaction gets if the test sets no limit.
 function install(fromProject, options, gasLimit, usualGas = gasLimit) {
   start({});
-  probePattern = new RegExp(`^${options.probeBase.slice(0, -9)}\\d{9}$`);
+  probePattern = new RegExp(`^${options.probeBase.slice(0, -13)}\\d{13}$`);
   const log = console.log;
   console.log = (...words) => {
-    const probe = probeIn(String(words[0]));
-    if (probe === undefined) log(...words);
-    else seen.probes.add(probe);
+    if (!countNote(seen.notes, String(words[0]))) log(...words);
   };
   if (options.switched) distortion.install(options.marker);
 
@@ -131,4 +139,4 @@ function noteTrace(response) {
   seen.failedToDeploy ||= failedToDeploy;
 }
 
-module.exports = { install, start, probeIn, edrOf, SERVER_FAILURE };
+module.exports = { install, start, notesIn, edrOf, SERVER_FAILURE };

@@ -54,7 +54,7 @@ def reach(name, seconds=0.001, **given):
 
 
 def fuzz(name, **given):
-    return replace(reach(name, 2, brief_seconds=0.01, **given), kind=TestKind.FUZZ, is_sample=True)
+    return replace(reach(name, 2, brief_seconds=0.01, **given), kind=TestKind.FUZZ, is_complete=False)
 
 
 def fails(name, **details):
@@ -117,10 +117,12 @@ def judged(reaches, script, *, how="switch", switched=True, in_constructor=False
     runner = SimpleNamespace(batch_seconds=1, sharing_key=lambda trial: None, new_worker=lambda: worker)
     graph = SimpleNamespace(
         observing=lambda observation: (),
+        checking_modifiers=set,
+        called_internally_from=lambda is_chosen: (),
         run_by_constructors_with_immutables=lambda: HERE if in_constructor else (),
     )
     analysis = SimpleNamespace(
-        call_graph=graph, footprint={found.test: found.footprint for found in reaches}.get
+        call_graph=graph, is_test_code=bool, footprint={found.test: found.footprint for found in reaches}.get
     )
     baseline = Baseline({found.test: Result(Outcome.PASSED) for found in reaches}, set(), 30)
     build = SwitchedBuild(None, [SOURCE.path])

@@ -16,7 +16,7 @@ CASES = {
     "its probe was seen": (reach("a", named=NONE), {}, "reaches"),
     "its probe was not seen": (reach("a", probes=NONE), {}, "skipped"),
     "a fuzzer names the code": (fuzz("a", probes=NONE), {}, "reaches"),
-    "a fuzzer does not name it": (fuzz("a", probes=NONE, named=NONE), {}, "skipped"),
+    "no call of a fuzzer leads there": (fuzz("a", probes=NONE, named=NONE, callable=NONE), {}, "skipped"),
     "the probed run ended early": (reach("a", probes=NONE, is_complete=False), {}, "reaches"),
     "it ended early, and only a computed call leads there": (
         reach("a", probes=NONE, named=NONE, is_complete=False),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.solidity.ast import Node
 
 _QUIET_CALL = re.compile(r"t_function_(?:keccak256|sha256|ripemd160|abiencode\w*?|metatype|wrap|unwrap)_pure")
+_READING_CALL = re.compile(r"t_function_[a-z0-9]+_(?:pure|view)\$")
 _STATE = "storage"  # any storage pointer may alias any other, and any state variable
 
 
@@ -27,14 +28,54 @@ def written_by(node: Node) -> Node | None:
 
 def is_inert(expression: Node) -> bool:
     """Whether evaluating it can neither change anything nor revert."""
+    return not any(written_by(node) or _may_panic_or_call(node) for node in expression.walk())
+
+
+def changes_nothing(code: Node) -> bool:
+    """Whether it only reads, though it may revert."""
     return not any(
+        written_by(node) or node.kind == "InlineAssembly" or _may_write(node) for node in code.walk()
+    )
+
+
+def only_checks(modifier: Node) -> bool:
+    """Whether a modifier does nothing but decide if the function runs."""
+    statements = modifier["body"].children("statements") if modifier.child("body") else []
+    placeholders = [node.span for node in modifier.walk() if node.kind == "PlaceholderStatement"]
+    return bool(statements) and placeholders == [statements[-1].span] and changes_nothing(modifier)
+
+
+def never_reverts(expression: Node) -> bool:
+    return not any(map(may_revert_at, expression.walk()))
+
+
+def may_revert_at(node: Node) -> bool:
+    """In this node itself. Calldata is checked only when it is read."""
+    reads_calldata = node.kind == "MemberAccess" and "calldata" in node["expression"].located_type
+    return reads_calldata or _may_panic_or_call(node)
+
+
+def _may_panic_or_call(node: Node) -> bool:
+    return (
         is_real_call(node)
-        or written_by(node)
         or (node.kind.startswith("Index") and "mapping" not in node["baseExpression"].type)
         or (node.operator in ("+", "-", "*", "/", "%", "**") and node.constant is None)
         or (node.kind == "FunctionCall" and node.type.startswith("enum"))
-        for node in expression.walk()
     )
+
+
+def _may_write(node: Node) -> bool:
+    if node.kind != "FunctionCall" or node.raw["kind"] != "functionCall":
+        return False
+    callee = node["expression"]
+    if not _READING_CALL.match(callee.type_identifier):
+        return True
+    # Even a pure function can write to memory that it is handed.
+    receiver = [callee["expression"]] if callee.kind == "MemberAccess" else []
+    has_memory = any(
+        given.located_type.endswith("memory") for given in (*receiver, *node.children("arguments"))
+    )
+    return has_memory and node.is_call_of("internal")
 
 
 def root_variable(target: Node) -> Node:

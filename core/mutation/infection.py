@@ -1,0 +1,74 @@
+"""When a mutant cannot differ from the original.
+
+A test whose run never gives the mutated code another value or effect ("infects" it) runs exactly as the
+original does, so it passes. To tell, the switched build can *watch* an expression of the original: it notes
+some facts each time the expression is evaluated. A mutant's rule names the facts that make it harmless.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from core.mutation.schemata.notes import Fact
+from core.mutation.schemata.slots import Slot
+from core.solidity.source import Span
+
+
+class Blank(Enum):
+    """What is filled into a watch's text when it is placed."""
+
+    LIBRARY = auto()
+    NUMBER = auto()
+
+
+# A span stands for the code there, with any watches inside it.
+Piece = str | Span | Blank
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Code that does what the original in `span` does, and notes facts on the way."""
+
+    slot: Slot
+    span: Span
+    pieces: tuple[Piece, ...]
+    helpers: tuple[str, ...] = ()  # the functions that it needs in the switch's library
+
+    @property
+    def wraps(self) -> bool:
+        """Whether it holds the whole original, and not just the operands."""
+        return self.span in self.pieces
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Holds for an evaluation that has all the facts of at least one of the alternatives."""
+
+    watch: Watch
+    alternatives: tuple[Fact, ...]
+
+    def holds(self, facts: int) -> bool:
+        return any(facts & wanted == wanted for wanted in self.alternatives)
+
+
+@dataclass(frozen=True)
+class HarmlessIf:
+    """The mutant does what the original does, as long as every evaluation meets its condition."""
+
+    conditions: tuple[Condition, ...] = ()
+    drops_calls: bool = False  # they change nothing, but a cheatcode could be counting them
+    drops_modifier: str = ""  # then it holds only if that modifier does nothing but check
+
+
+def all_of(rules: Iterable[HarmlessIf | None]) -> HarmlessIf | None:
+    """None stands for "may always differ", here and in the operators."""
+    whole = HarmlessIf()
+    for rule in rules:
+        if rule is None:
+            return None
+        whole = HarmlessIf(
+            (*whole.conditions, *rule.conditions),
+            whole.drops_calls or rule.drops_calls,
+            whole.drops_modifier or rule.drops_modifier,
+        )
+    return whole

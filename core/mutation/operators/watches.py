@@ -1,0 +1,188 @@
+"""The parts that operators make their infection rules from. Each gives None where it cannot tell.
+
+A watch evaluates the same operands as the original, once and in the same order. Only code that can neither
+change anything nor revert is ever evaluated a second time.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from operator import eq, ge, gt, le, lt, ne
+
+from core.mutation.infection import Blank, Condition, HarmlessIf, Piece, Watch, all_of
+from core.mutation.schemata.notes import Fact
+from core.mutation.schemata.slot_finding import innermost_slot, slot_for
+from core.mutation.schemata.slots import FunctionSlot
+from core.solidity.ast import Node
+from core.solidity.effects import changes_nothing, is_real_call, may_revert_at, never_reverts
+from core.solidity.source import Span
+
+COMPARE: dict[str, Callable[[int, int], bool]] = {"<": lt, "<=": le, "==": eq, "!=": ne, ">=": ge, ">": gt}
+_DIFFERENCES = {Fact.BELOW: -2, Fact.JUST_BELOW: -1, Fact.EQUAL: 0, Fact.JUST_ABOVE: 1, Fact.ABOVE: 2}
+_VALUE_TYPE = re.compile(r"u?int\d+|bytes\d+|bool|address")
+_INTEGER = re.compile(r"u?int\d+")
+# The name of each operation, and whether its wrapped result r is the true one.
+_ARITHMETIC = {
+    "+": ("add", "(r >= a) == (b >= 0)"),
+    "-": ("sub", "(r <= a) == (b >= 0)"),
+    "*": ("mul", "a == 0 || (a + 1 != 0 && r / a == b)"),
+}
+
+
+def is_comparison(node: Node) -> bool:
+    return node.operator in COMPARE and bool(_INTEGER.fullmatch(_operand_type(node)))
+
+
+def same_answer(comparison: Node, answer: Callable[[int], bool]) -> HarmlessIf | None:
+    """`answer` is the mutant's, given how far the left operand is above the right one, from -2 to 2."""
+    if not is_comparison(comparison):
+        return None
+    kind = "int256" if _operand_type(comparison).startswith("int") else "uint256"
+    parameters, operands = _operands(comparison, kind)
+    facts = (
+        f"a == b ? {_noted(Fact.EQUAL)} : a < b ? (a + 1 == b ? {_noted(Fact.JUST_BELOW)} : "
+        f"{_noted(Fact.BELOW)}) : b + 1 == a ? {_noted(Fact.JUST_ABOVE)} : {_noted(Fact.ABOVE)}"
+    )
+    body = f"seen(n, {facts}); return a == b ? int256(0) : a < b ? int256(-1) : int256(1);"
+    pieces = ("(", *_call(f"order_{kind}", *operands), f" {comparison.operator} 0)")
+    same = (fact for fact, by in _DIFFERENCES.items() if answer(by) == COMPARE[comparison.operator](by, 0))
+    return _rule(comparison, pieces, [_helper(f"order_{kind}", parameters, "int256", body)], *same)
+
+
+def is_already(value: Node, number: int) -> HarmlessIf | None:
+    """For putting 0, 1, false or true in place of an expression."""
+    return all_of([_has_value(value, number), can_be_dropped(value)])
+
+
+def is_equal(value: Node, other: str, kind: str) -> HarmlessIf | None:
+    """`other` is code of the type `kind` that can neither change anything nor revert."""
+    if not _VALUE_TYPE.fullmatch(kind):
+        return None
+    body = f"seen(n, a == b ? {_noted(Fact.EQUAL)} : 0); return a;"
+    helper = _helper(f"equal_{kind}", f"{kind} a, {kind} b", kind, body)
+    return _rule(value, _call(f"equal_{kind}", value.span, other), [helper], Fact.EQUAL)
+
+
+def arithmetic_has(node: Node, facts: Fact) -> HarmlessIf | None:
+    """Of `+`, `-` or `*`; also with `=`, or doubled."""
+    symbol, kind = node.operator[:1], node.type
+    if symbol not in _ARITHMETIC or not _INTEGER.fullmatch(kind) or node.raw.get("function"):
+        return None
+    name, fits = f"{_ARITHMETIC[symbol][0]}_{kind}", _ARITHMETIC[symbol][1]
+    wrapping = "unchecked " * (node.tree.version >= (0, 8, 0))
+    noted = (
+        f"(a == 0 ? {_noted(Fact.LEFT_IS_ZERO)} : 0) | (b == 0 ? {_noted(Fact.RIGHT_IS_ZERO)} : 0) | "
+        f"(({fits}) ? {_noted(Fact.FITS)} : 0)"
+    )
+    body = f"{wrapping}{{ {kind} r = a {symbol} b; seen(n, {noted}); }} return b;"
+    before = _helper(f"before_{name}", f"{kind} b, {kind} a", kind, body)
+    if node.kind == "BinaryOperation" and node.operator == symbol:
+        is_unchecked = bool(node.enclosing("UncheckedBlock"))
+        own = f"{'wrapping' if is_unchecked else 'checked'}_{name}"
+        parameters, operands = _operands(node, kind)
+        body = f"before_{name}(b, a, n); {wrapping * is_unchecked}{{ return a {symbol} b; }}"
+        return _rule(node, _call(own, *operands), [before, _helper(own, parameters, kind, body)], facts)
+    target = node.child("leftHandSide") or node.child("subExpression")
+    if not (target and is_plain_read(target)):
+        return None
+    if node.kind == "Assignment":
+        value = node["rightHandSide"]
+        return _rule(value, _call(f"before_{name}", value.span, target.text), [before], facts)
+    if node.operator == symbol * 2 and node.parent_kind == "ExpressionStatement":
+        return _rule(
+            node, (target.span, f" {symbol}= ", *_call(f"before_{name}", "1", target.text)), [before], facts
+        )
+    return None
+
+
+def never_overflows(code: Node) -> HarmlessIf | None:
+    """For adding or removing `unchecked`."""
+    return all_of(arithmetic_has(node, Fact.FITS) for node in code.walk() if _can_overflow(node))
+
+
+def can_be_dropped(expression: Node) -> HarmlessIf | None:
+    """For not evaluating an expression at all: it must change nothing, and not revert."""
+    if not changes_nothing(expression):
+        return None
+    risks = [node for node in expression.walk() if may_revert_at(node)]
+    calls = HarmlessIf(drops_calls=any(map(is_real_call, risks)))
+    if all(node.kind == "BinaryOperation" and node.operator in _ARITHMETIC for node in risks):
+        return all_of(arithmetic_has(node, Fact.FITS) for node in risks)
+    # Counting is slow, so it is kept for checks. A dropped number nearly always differs anyway.
+    enter, leave = _call("enter"), _call("leave")
+    if expression.parent and expression.parent.kind == "ExpressionStatement":
+        is_loop_step = expression.parent.role in ("loopExpression", "initializationExpression")
+        pieces = (*enter, "; ", expression.span, "; ", *leave)
+        return None if is_loop_step else all_of([calls, _rule(expression, pieces, [], Fact.COMPLETED)])
+    if expression.type != "bool":
+        return None
+    helper = _helper("leave_with", "bool a", "bool", "leave(n); return a;")
+    pieces = ("(", *enter, " && ", *_call("leave_with", expression.span), ")")
+    return all_of([calls, _rule(expression, pieces, [helper], Fact.COMPLETED)])
+
+
+def modifier_passes(invocation: Node) -> HarmlessIf | None:
+    """For removing a modifier: every call of the function gets as far as its body."""
+    slot = slot_for(invocation, invocation.span)
+    if not (isinstance(slot, FunctionSlot) and invocation.parent and changes_nothing(invocation)):
+        return None
+    # The function's slot counts the way in.
+    brace = Span(start := invocation.parent["body"].span.start, start + 1)
+    condition = Condition(Watch(slot, brace, (" ", *_call("leave"), ";")), (Fact.COMPLETED,))
+    return HarmlessIf((condition,), True, invocation["modifierName"].name.rpartition(".")[2])
+
+
+def is_plain_read(node: Node) -> bool:
+    """Whether it can be evaluated once more, or not at all, with no one the wiser."""
+    return changes_nothing(node) and never_reverts(node)
+
+
+def _has_value(value: Node, number: int) -> HarmlessIf | None:
+    bare, kind = value.bare, value.located_type
+    if bare.operator == "!" and not bare.raw.get("function"):
+        return _has_value(bare["subExpression"], 1 - number)
+    if is_comparison(bare):
+        return same_answer(bare, lambda _: bool(number))
+    if not _VALUE_TYPE.fullmatch(kind) or value.raw.get("isPure") or number not in (0, 1):
+        return None
+    is_zero = {"bool": "!a", "address": "a == address(0)"}.get(kind, "a == 0")
+    is_one = "a" if kind == "bool" else "a == 1" if _INTEGER.fullmatch(kind) else "false"
+    body = f"seen(n, {is_zero} ? {_noted(Fact.ZERO)} : {is_one} ? {_noted(Fact.ONE)} : 0); return a;"
+    helper = _helper(f"value_{kind}", f"{kind} a", kind, body)
+    return _rule(value, _call(f"value_{kind}", value.span), [helper], Fact.ONE if number else Fact.ZERO)
+
+
+def _can_overflow(node: Node) -> bool:
+    symbol = node.operator.removesuffix("=") if node.kind == "Assignment" else node.operator
+    is_signed_division = symbol == "/" and node.type.startswith("int")
+    return node.constant is None and (symbol in ("+", "-", "*", "**", "++", "--") or is_signed_division)
+
+
+def _operand_type(node: Node) -> str:
+    is_built_in = node.kind == "BinaryOperation" and not node.raw.get("function")
+    return str(node.raw["commonType"]["typeString"]) if is_built_in else ""
+
+
+def _operands(node: Node, kind: str) -> tuple[str, list[Span]]:
+    """The parameters a and b, and their arguments. Without via-IR, solc evaluates the right operand first."""
+    spans = [node["leftExpression"].span, node["rightExpression"].span]
+    return (f"{kind} a, {kind} b", spans) if node.tree.via_ir else (f"{kind} b, {kind} a", spans[::-1])
+
+
+def _call(function: str, *arguments: Span | str) -> tuple[Piece, ...]:
+    """The watch's number goes last, where it takes no stack while the other arguments are evaluated."""
+    listed = (piece for argument in arguments for piece in (argument, ", "))
+    return Blank.LIBRARY, f".{function}(", *listed, Blank.NUMBER, ")"
+
+
+def _helper(name: str, parameters: str, result: str, body: str) -> str:
+    return f"function {name}({parameters}, uint256 n) internal pure returns ({result}) {{ {body} }}"
+
+
+def _noted(fact: Fact) -> str:
+    return f"uint256({fact.value})"
+
+
+def _rule(node: Node, pieces: Sequence[Piece], helpers: Sequence[str], *harmless: Fact) -> HarmlessIf | None:
+    if not (harmless and (slot := innermost_slot(node))):
+        return None
+    return HarmlessIf((Condition(Watch(slot, node.span, tuple(pieces), tuple(helpers)), harmless),))
