@@ -49,6 +49,15 @@ class ForgeAnalysis:
     def users_of(self, path: str) -> Users:
         return users_of(path, self._imports, self._suite_files, self._project.target)
 
+    def declarations_of(self, test: TestId) -> list[Declaration]:
+        return self._footprints.declarations_of(
+            test.file, test.suite.partition(".")[0], test.without_parameters.name
+        )
+
+    def cheatcodes_called_by(self, test: TestId) -> set[str]:
+        """By the test's own function, and not by its set-up or the fuzzer's calls."""
+        return self._footprints.cheatcodes_called_by(self.declarations_of(test))
+
     def may_write(self, test: TestId) -> bool:
         writes = self.footprint(test).effects & (Effect.WRITES_FILES | Effect.RUNS_PROGRAMS)
         return bool(writes or self._project.layout.corpora)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.trial import TestId
+from core.solidity.keccak import keccak256
 from integrations.forge.project import ForgeProject
 
 
@@ -18,6 +19,11 @@ class Artifact(NamedTuple):
     profile: str
     entry: dict[str, str]
     file: Path
+
+    @property
+    def placeholder(self) -> str:
+        """What stands for a library's address in code that is not linked yet."""
+        return f"__${keccak256(f'{self.unit}:{self.contract}'.encode())[:34]}$__"
 
 
 class BuildOutput:

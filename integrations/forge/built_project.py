@@ -55,6 +55,11 @@ class BuiltProject:
     def prepares_each_test(self, suite: TestId) -> bool:
         return suite in self.listed and "beforeTestSetup(bytes4)" in self._signatures(suite)
 
+    def has_saved_failures(self, suite: TestId) -> bool:
+        """Whether the project keeps failing inputs for it, which forge tries first."""
+        folders = map(self.project.snapshot.at, self.project.layout.saved_failures().values())
+        return any((folder / "failures" / suite.suite).exists() for folder in folders)
+
     def _find_pins(self) -> list[Pin]:
         project, build = self.project, self.output
         contracts = [

@@ -63,6 +63,8 @@ class ForgeConfig(BaseModel):
     solc: str | None
     offline: bool
     ffi: bool
+    isolate: bool
+    legacy_assertions: bool
     fs_permissions: list[Permission]
     fuzz: Fuzzing
     invariant: InvariantFuzzing

@@ -60,19 +60,19 @@ class ForgeRunner:
         return passes_in_place(self._plain, tests)
 
     def _find_why_alone(self, test: TestId, build: SwitchedBuild) -> str:
-        """To share, every switch that a test runs must be in its own artifact, and it must leave no trace."""
+        """To share, a twin must be able to set every switch that its test runs, and leave no trace."""
         analysis = self._plain.analysis
         if test not in analysis.first_results:
             return "it is not one of the project's tests"
-        footprint = analysis.footprint(test)
+        footprint, output = analysis.footprint(test), self._output_of(build)
         reasons = {
-            "an invariant test recognises its targets by the real artifacts": (
-                analysis.first_results[test].kind is TestKind.INVARIANT
+            "forge might not recognise this invariant test's targets": (
+                analysis.first_results[test].kind is TestKind.INVARIANT and not output.is_recognisable
             ),
             "it may write files or run programs": analysis.may_write(test),
             "it loads artifacts": footprint.loads_artifacts,
             "it uses files, the clock, a fork or a variable that tests set": footprint.uses_outside,
-            "it links a library that has mutants": self._output_of(build).links_switches(test.whole_suite),
+            "it links a library that has mutants": not output.can_switch_libraries(test.whole_suite),
         }
         return next((reason for reason, applies in reasons.items() if applies), "")
 

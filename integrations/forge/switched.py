@@ -1,8 +1,4 @@
-"""A worker's copy of the switched build. Selecting a mutant edits artifacts; nothing is compiled.
-
-A suite's artifact embeds the contracts that it creates. So each trial gets a twin of the artifact,
-with its own switch position and only its own tests in the ABI, and one forge process runs many twins.
-"""
+"""A worker's copy of the switched build. Selecting a mutant edits artifacts; nothing is compiled."""
 
 import copy
 import json
@@ -11,26 +7,29 @@ import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from core.campaign.programs import Switched, Watching
+from core.campaign.programs import MutantOn, Switched, Watching
 from core.campaign.sandbox.markers import Markers, Wanted
-from core.campaign.trial import Run, TestId, Trial
+from core.campaign.trial import Replay, Run, TestId, Trial
 from core.mutation.schemata import switch
 from core.mutation.schemata.notes import Notes, read_notes
 from core.support.grouping import grouped
 from integrations.forge import scope
 from integrations.forge.arguments import quoted
-from integrations.forge.build_output import BuildOutput, signature, with_artifact
+from integrations.forge.build_output import BuildOutput, with_artifact
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.gas_shortage import needs_traces, seems_short_of_gas
+from integrations.forge.merged_invariants import MERGED
 from integrations.forge.results import ForgeResult
 from integrations.forge.switched_output import SwitchedOutput
 from integrations.forge.testing import ForgeRun, Tester
-from integrations.solidity_tests.footprints import INVARIANT_PREFIXES, TEST_PREFIXES
+from integrations.forge.twins import TwinMaker
+
+_Merged = Mapping[TestId, Sequence[TestId]]  # the invariants that run as one, by their suites
 
 _TWINS = "understudy-twins"
 # The user's filters chose the tests already, and must not hide the canaries.
@@ -50,6 +49,7 @@ _ONLY_TWINS = {
 class SwitchedCopy:
     def __init__(self, plain: BuiltProject, switched: SwitchedOutput, folder: Path) -> None:
         self._plain = plain
+        self._output = switched
         project, layout, built = plain.project, plain.project.layout, switched.output.sandbox
         self._gas_limit = layout.config.test_gas_limit
         self._writable = layout.writable(built)
@@ -68,17 +68,41 @@ class SwitchedCopy:
         ours = [name for name in self._build.suites if name not in plain.output.suites]
         self._without_ours = _unlisted(self._build, ours)
         self._without_suites = _unlisted(self._build, [*ours, *plain.listed])  # they are the largest
-        self._template = lru_cache(maxsize=64)(self._read_template)
+        self._twin_maker = lru_cache(maxsize=64)(partial(TwinMaker, self._build, self._markers))
 
     def run(self, trials: Sequence[Trial], *, shared: bool) -> list[Run]:
         """Unless `shared`, the one trial's position is also set in every real artifact."""
+        merged = [self._merged(trial) for trial in trials]
+        runs = self._run(trials, shared, merged)
+        for index, trial in enumerate(trials):
+            if failed := {suite for suite, tests in merged[index].items() if runs[index].fails(tests[0])}:
+                # Only a run of its own shows which invariant is broken, and saves its counterexample.
+                (runs[index],) = self._run([trial], shared, [{}])
+                if not isinstance(trial.program, MutantOn):
+                    self._output.unmergeable.update(failed)
+        return runs
+
+    def _merged(self, trial: Trial) -> _Merged:
+        if isinstance(trial.inputs, Replay):
+            return {}
+        by_suite = grouped(filter(self._output.can_be_merged, trial.tests), lambda test: test.whole_suite)
+        checks = {
+            suite: [test for test in tests if test.name in self._twin_maker(suite).plain_checks]
+            for suite, tests in by_suite.items()
+            if suite not in self._output.unmergeable
+        }
+        return {suite: tests for suite, tests in checks.items() if len(tests) > 1}
+
+    def _run(self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged]) -> list[Run]:
         if isinstance(program := trials[0].program, Watching):
             trials = [replace(t, program=replace(program, index=index)) for index, t in enumerate(trials)]
         stops_early = len(trials) == 1 and trials[0].stop_early
-        forge_run, found, runs = self._run_once(trials, shared, ["--fail-fast"] if stops_early else [])
+        forge_run, found, runs = self._run_once(
+            trials, shared, merged, ["--fail-fast"] if stops_early else []
+        )
         # forge 1.8 also stops at a set-up that skips its suite.
         if stops_early and self._tester.is_cut_short(forge_run, trials[0], found[0]):
-            forge_run, found, runs = self._run_once(trials, shared, [])
+            forge_run, found, runs = self._run_once(trials, shared, merged, [])
         if forge_run.overflowed and len(trials[0].tests) > 1:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
@@ -92,11 +116,11 @@ class SwitchedCopy:
         return runs
 
     def _run_once(
-        self, trials: Sequence[Trial], shared: bool, words: Sequence[str]
+        self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged], words: Sequence[str]
     ) -> tuple[ForgeRun, list[dict[TestId, ForgeResult]], list[Run]]:
         first, tester = trials[0], self._tester
         # The twins are made from artifacts with the switch off, and the scope from those with it set.
-        aliases, files = self._write_twins(trials, self._without_suites if shared else self._without_ours)
+        aliases, files = self._write_twins(trials, shared, merged)
         if not shared:
             self._markers.set_to(_position(first), _wanted(first))
             files = self._with_scope(first, files)
@@ -105,6 +129,7 @@ class SwitchedCopy:
             self._watched.mkdir()
         timeout = first.timeout and first.timeout + 5 * sum(trial.expected_seconds for trial in trials[1:])
         forge_run = tester.run(first, words, self._variables, timeout)
+        forge_run = _unmerged(forge_run, aliases, merged)
         watched = self._take_watched() if isinstance(first.program, Watching) else {}
         found = [
             {
@@ -142,43 +167,34 @@ class SwitchedCopy:
         return {position: read_notes(of_position) for position, of_position in counts.items()}
 
     def _write_twins(
-        self, trials: Sequence[Trial], listed: Mapping[str, Any]
+        self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged]
     ) -> tuple[list[dict[TestId, str]], dict[str, Any]]:
         """Returns the name that each suite of each trial runs under, and the files for forge's cache."""
         folder = self._build.out / _TWINS
         shutil.rmtree(folder, ignore_errors=True)
         self._tester.failures.clear()
-        files = dict(listed)
+        files = dict(self._without_suites if shared else self._without_ours)
         aliases: list[dict[TestId, str]] = [{} for _ in trials]
         numbers = count()
-        for trial, names in zip(trials, aliases, strict=True):
+        for trial, names, as_one in zip(trials, aliases, merged, strict=True):
             for suite, tests in grouped(trial.tests, lambda test: test.whole_suite).items():
                 artifact = self._build.suites[suite]
                 # forge finds a suite's inline settings by the part of its name before the dot.
                 names[suite] = alias = f"{suite.suite}.twin{next(numbers)}"
-                abi, code = self._template(suite)
-                wanted = {test.name for test in tests}
-                kept = [item for test, item in abi if test is None or test in wanted]
-                folder.mkdir(exist_ok=True)
-                text = b'{"abi":%b,%b}' % (
-                    json.dumps(kept).encode(),
-                    self._markers.applied(_position(trial), code, _wanted(trial)),
+                text = self._twin_maker(suite).artifact(
+                    {test.name for test in tests},
+                    [test.name for test in as_one.get(suite, ())],
+                    _position(trial),
+                    _wanted(trial),
+                    shared=shared,
                 )
+                folder.mkdir(exist_ok=True)
                 (folder / f"{alias}.json").write_bytes(text)
                 files[artifact.unit] = with_artifact(
                     files[artifact.unit], artifact, alias, f"{_TWINS}/{alias}.json"
                 )
             self._tester.failures.lay_out(names, trial.counterexample)
         return aliases, files
-
-    def _read_template(self, suite: TestId) -> tuple[list[tuple[str | None, Any]], bytes]:
-        """A suite's ABI, with the signature of each test, and the JSON members that hold its code."""
-        artifact = json.loads(self._build.suites[suite].file.read_bytes())
-        is_invariant = any(item.get("name", "").startswith(INVARIANT_PREFIXES) for item in artifact["abi"])
-        parts = ["bytecode", *(["deployedBytecode"] if is_invariant else [])]
-        code = {part: artifact[part] for part in parts}
-        items = [item for item in artifact["abi"] if item["type"] != "event"]
-        return [(_test_signature(item), item) for item in items], json.dumps(code)[1:-1].encode()
 
     def _undo(self, trial: Trial) -> None:
         self._markers.set_to(switch.OFF)
@@ -202,6 +218,21 @@ def _wanted(trial: Trial) -> Wanted:
     return trial.program.wanted if isinstance(trial.program, Watching) else ()
 
 
+def _unmerged(run: ForgeRun, aliases: Sequence[Mapping[TestId, str]], merged: Sequence[_Merged]) -> ForgeRun:
+    """With the result of each merged invariant given to those that it stands for."""
+    entries = dict(run.entries)
+    for names, as_one in zip(aliases, merged, strict=True):
+        for suite, tests in as_one.items():
+            found = entries.get(key := (suite.file, names[suite]), ())
+            entries[key] = [entry for entry in found if entry.name != MERGED] + [
+                replace(entry, name=test.name, seconds=entry.seconds / len(tests))
+                for entry in found
+                if entry.name == MERGED
+                for test in tests
+            ]
+    return replace(run, entries=entries)
+
+
 def _unlisted(build: BuildOutput, suites: Sequence[TestId]) -> dict[str, Any]:
     """The cache's files without the artifacts of these contracts."""
     files = copy.deepcopy(build.cache["files"])
@@ -218,7 +249,3 @@ def _size_limit(plain: BuiltProject) -> dict[str, str]:
     codes = (json.loads(a.file.read_bytes()).get("deployedBytecode") or {} for a in plain.output.artifacts())
     is_near = switch.is_near_size_limit((len(code.get("object", "")) // 2 for code in codes), limit)
     return {} if is_near else {"FOUNDRY_CODE_SIZE_LIMIT": str(2**31)}
-
-
-def _test_signature(item: Mapping[str, Any]) -> str | None:
-    return signature(item) if item["type"] == "function" and item["name"].startswith(TEST_PREFIXES) else None

@@ -1,14 +1,19 @@
 """The files of a finished switched build, made ready for workers to copy."""
 
 import json
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from core.campaign.programs import SwitchedBuild
+from core.campaign.sandbox.pins import creation_code
 from core.campaign.trial import TestId
 from core.mutation.schemata import switch
 from integrations.forge.build_output import BuildOutput
 from integrations.forge.built_project import BuiltProject
+from integrations.forge.evm import with_prologue
+from integrations.forge.merged_invariants import can_be_merged
+
+_MAX_DIFFERENCE = 0.1  # forge allows 0.15, and immutables differ too
 
 
 class SwitchedOutput:
@@ -20,7 +25,9 @@ class SwitchedOutput:
             for suite in self.output.suites
             if suite.suite.startswith(switch.CANARY_SUITE)
         ]
-        self.links_switches = cache(self._links_switches)
+        self.can_switch_libraries = cache(self._can_switch_libraries)
+        self.can_be_merged = cache(lambda test: can_be_merged(plain, test))
+        self.unmergeable: set[TestId] = set()  # suites whose merged invariants fail with no mutant on
         if plain.leftovers:
             plain.project.add_leftover_artifacts(build.sandbox)
         if not any(plain.analysis.footprint(suite).reads_artifacts for suite in plain.listed):
@@ -28,9 +35,27 @@ class SwitchedOutput:
                 _slim(artifact.file)
         self._put_back_sources(build)
 
-    def _links_switches(self, suite: TestId) -> bool:
-        libraries = self.output.libraries_of(self.output.suites[suite])
-        return any(switch.MARKER.encode() in library.file.read_bytes() for library in libraries)
+    @cached_property
+    def is_recognisable(self) -> bool:
+        """Whether each contract still looks like its artifact, with the switch in another position."""
+        contracts = (a for name, a in self.output.suites.items() if name in self._plain.output.suites)
+        codes = (
+            (json.loads(a.file.read_bytes()).get("deployedBytecode") or {}).get("object", "")
+            for a in contracts
+        )
+        return all(
+            64 * (code.count(switch.MARKER) + code.count(switch.WANTED_PREFIX)) <= _MAX_DIFFERENCE * len(code)
+            for code in codes
+        )
+
+    def _can_switch_libraries(self, suite: TestId) -> bool:
+        """Whether a twin can put its position into the libraries that it links."""
+        artifact = self.output.suites[suite]
+        if not any(
+            switch.MARKER.encode() in found.file.read_bytes() for found in self.output.libraries_of(artifact)
+        ):
+            return True
+        return with_prologue(creation_code(artifact.file), "") is not None
 
     def _put_back_sources(self, build: SwitchedBuild) -> None:
         """The fuzzer draws on the literals in the sources; ours must not crowd out the project's."""

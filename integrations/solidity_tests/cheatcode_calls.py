@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.mutation.schemata.switch import CHEATCODE_ADDRESS
 from core.solidity.call_graph import CallGraph
 from core.solidity.outline import Declaration, Origin
-from integrations.solidity_tests.cheatcodes import EVERY_EFFECT, Effect, effect_of, is_cheatcode_name
+from integrations.solidity_tests.cheatcodes import Effect, effect_of, is_cheatcode_name
 
 _SPELLINGS = {"hevm cheat code", CHEATCODE_ADDRESS.lower(), str(int(CHEATCODE_ADDRESS, 16))}
 
@@ -17,6 +17,7 @@ class CheatcodeUse(NamedTuple):
 
     effects: Effect
     variables: frozenset[str]  # those that it reads by name
+    names: frozenset[str]  # of the cheatcodes; an empty one if a name is not known
 
 
 class CheatcodeCalls:
@@ -49,7 +50,7 @@ class CheatcodeCalls:
         self.of = cache(self._use_in)
 
     def _use_in(self, declaration: Declaration) -> CheatcodeUse:
-        effects, variables = self._calls_in(declaration)
+        effects, variables, names = self._calls_in(declaration)
         if declaration in self.snapshot_library:
             effects &= ~Effect.MEASURES_GAS
             if declaration.name.startswith("snap"):
@@ -60,40 +61,43 @@ class CheatcodeCalls:
         owner = self._graph.outline.contracts.get(declaration.contract or -1)
         if owner and owner.name in ("stdStorage", "stdStorageSafe"):
             effects &= ~Effect.RECORDS_READS
-        return CheatcodeUse(effects, variables)
+        return CheatcodeUse(effects, variables, names)
 
     def _calls_in(self, declaration: Declaration) -> CheatcodeUse:
-        effects, variables = Effect.NONE, set()
+        effects, variables, names = Effect.NONE, set(), set()
         for call in declaration.external_calls:
             function = self._declarations.get(call.function)
             if function and (
                 function.contract in self._interfaces or self._could_be(function.name, function.selector)
             ):
+                names.add(function.name)
                 effect = effect_of(function.name)
                 if Effect.SNAPSHOTS_GAS in effect and call.is_result_used:
                     effect |= Effect.MEASURES_GAS
                 if effect == Effect.READS_VARIABLE:
-                    name = self._text(call.first_argument)
-                    variables.update([name] if name else [])
-                    effect = effect if name else Effect.READS_ENVIRONMENT
+                    variable = self._text(call.first_argument)
+                    variables.update([variable] if variable else [])
+                    effect = effect if variable else Effect.READS_ENVIRONMENT
                 effects |= effect
-        for effect in self._low_level(declaration):
+        for name in self._low_level(declaration):
+            names.add(name)
+            effect = effect_of(name)
             # Their arguments and results are hidden in bytes.
             effects |= effect | (Effect.READS_ENVIRONMENT if Effect.READS_VARIABLE in effect else Effect.NONE)
             effects |= Effect.MEASURES_GAS if Effect.SNAPSHOTS_GAS in effect else Effect.NONE
-        return CheatcodeUse(effects, frozenset(variables))
+        return CheatcodeUse(effects, frozenset(variables), frozenset(names))
 
-    def _low_level(self, declaration: Declaration) -> Iterator[Effect]:
+    def _low_level(self, declaration: Declaration) -> Iterator[str]:
         spelt = {
             signature.partition("(")[0]: selector for signature, selector in declaration.signatures.items()
         }
-        yield from (effect_of(name) for name, selector in spelt.items() if self._could_be(name, selector))
+        yield from (name for name, selector in spelt.items() if self._could_be(name, selector))
         if any(self._is_the_address(call.target) for call in declaration.low_level_calls):
             names = {*spelt, *(self._names[found] for found in declaration.selectors & self._names.keys())}
-            yield from map(effect_of, names)
+            yield from names
             encoded = (call.function for call in declaration.external_calls if not call.is_called)
             if not (names or any(map(self._is_of_an_interface, encoded))):
-                yield EVERY_EFFECT
+                yield ""
 
     def _is_of_an_interface(self, function: int) -> bool:
         return function in self._declarations and self._declarations[function].contract in self._interfaces

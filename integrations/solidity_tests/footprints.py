@@ -92,6 +92,16 @@ class Footprints:
         whole = self._graph.follow(create=contracts, keys=[ANY_FUNCTION])
         return self._footprint("", whole, whole, Effect.LOADS_ARTIFACTS | Effect.READS_LOGS)
 
+    def declarations_of(self, file: str, suite: str, name: str) -> list[Declaration]:
+        """A test's function, and any that it overrides."""
+        suites = (contract for contract in self._contracts.get(file, ()) if contract.name == suite)
+        return [member for found in suites for member in self._graph.members(found) if member.name == name]
+
+    def cheatcodes_called_by(self, roots: Iterable[Declaration]) -> set[str]:
+        """If any contract may exist by then."""
+        closure = self._graph.follow(roots, existing=[*self._suites, *self._loadable])
+        return {name for found in closure.declarations for name in self._cheatcodes.of(found).names}
+
     def _of_test(
         self, file: str, suite: str, name: str, fuzzed: frozenset[str] | None, seen: frozenset[Place]
     ) -> SolidityFootprint:

@@ -24,7 +24,9 @@ class Markers:
         regular = {file for file in (*files, *data) if file.is_file() and not file.is_symlink()}
         if pins:
             respell(sandbox, (sandbox.real(file) for file in regular), self._off)
-        pattern = re.compile("|".join([switch.MARKER, switch.WANTED_PATTERN, *self._off.values()]).encode())
+        self._pattern = pattern = re.compile(
+            "|".join([switch.MARKER, switch.WANTED_PATTERN, *self._off.values()]).encode()
+        )
         self._places: dict[Path, list[tuple[int, bytes]]] = {}
         for file in regular:
             if places := [(found.start(), found[0]) for found in pattern.finditer(file.read_bytes())]:
@@ -43,6 +45,12 @@ class Markers:
     def applied(self, position: int, text: bytes, wanted: Wanted = ()) -> bytes:
         """A text from one of the files with the switch off, as it is in another position."""
         return _replaced(text, self._replacements(position, wanted))
+
+    def changes(self, position: int, text: bytes, wanted: Wanted = ()) -> dict[int, bytes]:
+        """The offsets at which `applied` would change the text, each with its new 64 digits."""
+        new = self._replacements(position, wanted)
+        found = ((match.start(), match[0]) for match in self._pattern.finditer(text))
+        return {offset: new[old] for offset, old in found if new.get(old, old) != old}
 
     def _replacements(self, position: int, wanted: Wanted) -> dict[bytes, bytes]:
         settings = self._settings(position, wanted)
