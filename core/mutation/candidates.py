@@ -83,5 +83,17 @@ def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member) 
         member,
         slots,
         change.only_logs,
+        any(_steers_loop(node) for node, _ in change.parts),
         change.harmless_if,
     )
+
+
+def _steers_loop(node: Node) -> bool:
+    """Whether it is in a loop's step or condition, or anywhere in a loop that has no step."""
+    for part in node.lineage():
+        loop = part.parent
+        if loop and loop.kind in ("ForStatement", "WhileStatement", "DoWhileStatement", "YulForLoop"):
+            has_step = loop.child("loopExpression") or loop.raw.get("post", {}).get("statements")
+            if part.role != "body" or not has_step:
+                return True
+    return False

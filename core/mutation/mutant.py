@@ -46,6 +46,7 @@ class Mutant:
     member: Member
     slots: tuple[Slot, ...]  # one per edit, or none if the mutant cannot be switched
     only_logs: bool = False  # it changes which events are logged, and nothing else
+    steers_loop: bool = False  # so it may make the loop run until the gas is gone
     harmless_if: HarmlessIf | None = None
 
     @property

@@ -6,7 +6,7 @@ on any declaration that answers that key in a contract that has been created.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from core.solidity.observations import Observation
@@ -102,11 +102,20 @@ class CallGraph:
             if unnamed.is_gas_limited:
                 yield ANY_FUNCTION if unnamed.has_data else _FALLBACK
 
-    def run_by_constructors_with_immutables(self) -> frozenset[Place]:
-        """The optimiser rejects such a contract if it sees that deploying it always reverts."""
-        contracts = (contract for contract in self.outline.contracts.values() if contract.is_deployable)
-        chosen = (c for c in contracts if any(member.kind == "immutable" for member in self.members(c)))
-        return frozenset(d.place for contract in chosen for d in self._inlined(contract))
+    @cached_property
+    def run_by_constructors_with_immutables(self) -> Mapping[Place, set[str]]:
+        """The optimiser rejects such a contract if it sees that deploying it always reverts.
+
+        Each place comes with the files of the contracts that run it.
+        """
+        files: dict[Place, set[str]] = {}
+        for contract in self.outline.contracts.values():
+            if contract.is_deployable and any(
+                member.kind == "immutable" for member in self.members(contract)
+            ):
+                for declaration in self._inlined(contract):
+                    files.setdefault(declaration.place, set()).add(contract.path)
+        return files
 
     def observing(self, observation: Observation) -> frozenset[Place]:
         return frozenset(d.place for d in self.outline.declarations.values() if observation in d.observes)

@@ -86,7 +86,7 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
             str | None, Option(metavar="10m", help="Leave what does not fit Pending.")
         ] = None,
         fail_under: FailUnder = None,
-        fresh: Annotated[bool, Option("--fresh", help="Reuse no stored verdict.")] = False,
+        fresh: Annotated[bool, Option("--fresh", help="Reuse no stored verdict or build.")] = False,
         matrix: Annotated[bool, Option("--matrix", help="Run every reaching test; list idle ones.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
         verbose: Annotated[

@@ -88,7 +88,7 @@ def _replies(requests: Iterator[Any], scratch: Path) -> Iterator[Reply | Underst
     root = shipment.unpack(scratch / "shipped")
     redact = Redactor(root)  # the worker's environment has secrets that the client does not know
     try:
-        settings = shipment.settings.model_copy(update={"jobs": jobs})
+        settings = shipment.settings.model_copy(update={"jobs": jobs, "outdir": scratch / "out"})
         project = _open(shipment, root, settings, scratch / "work", redact)
         with local_executor(project.builder, project.options(settings), Timing(jobs), console) as executor:
             dry_run = executor.prepare(shipment.results)

@@ -11,6 +11,8 @@ from core.campaign.trial import TestId
 from core.solidity.keccak import keccak256
 from integrations.forge.project import ForgeProject
 
+CACHE_FILE = "solidity-files-cache.json"
+
 
 class Artifact(NamedTuple):
     unit: str  # forge's name for the source file
@@ -30,7 +32,7 @@ class BuildOutput:
     def __init__(self, project: ForgeProject, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.out = sandbox.at(project.layout.out)
-        self.cache_file = sandbox.at(project.layout.cache) / "solidity-files-cache.json"
+        self.cache_file = sandbox.at(project.layout.cache) / CACHE_FILE
         self.cache: dict[str, Any] = json.loads(self.cache_file.read_bytes())
         self._name_of = partial(project.name_of, sandbox=sandbox)
         self.names = {unit: self._name_of(unit) for unit in self.cache["files"]}

@@ -10,12 +10,14 @@ from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
 from core.support.process import Finished
 from integrations.forge.built_project import BuiltProject
+from integrations.forge.kept_builds import KeptBuilds
 from integrations.forge.project import ForgeProject
 from integrations.forge.runner import ForgeRunner
 
 
 class ForgeBuilder:
-    def __init__(self, project: ForgeProject) -> None:
+    def __init__(self, project: ForgeProject, kept: KeptBuilds) -> None:
+        self._kept = kept
         self._project = project
         self._numbers = count()
         # Tries at a switched build share a sandbox, and so forge's cache, until one of them is handed out.
@@ -26,7 +28,7 @@ class ForgeBuilder:
         return map(self._project.read, self._project.compilations)
 
     def build_plain(self) -> PlainBuild:
-        built = BuiltProject(self._project)
+        built = BuiltProject(self._project, self._kept)
         return PlainBuild(list(built.listed), built.pins, built.analysis, ForgeRunner(built))
 
     def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
@@ -34,6 +36,7 @@ class ForgeBuilder:
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
+        self._kept.keep(sandbox, "switched", built.seconds)
         self._draft, self._edited = None, ()
         return SwitchedBuild(sandbox, list(placed))
 
@@ -43,7 +46,9 @@ class ForgeBuilder:
 
     def _build_draft(self, sources: Sequence[Source], words: Sequence[str]) -> tuple[Sandbox, Finished]:
         project = self._project
-        self._draft = self._draft or project.new_copy(f"switched-{next(self._numbers)}")
+        if not self._draft:
+            self._draft = project.new_copy(f"switched-{next(self._numbers)}")
+            self._kept.restore(self._draft, "switched", "plain")
         for source in (*map(project.read, self._edited), *sources):
             self._draft.write(project.layout.path(source.path), source.text)
         self._edited = [source.path for source in sources]

@@ -12,19 +12,25 @@ from core.solidity.call_graph import imported_by
 from integrations.forge.analysis import ForgeAnalysis
 from integrations.forge.build_output import BuildOutput, signatures
 from integrations.forge.gas_snapshots import GasSnapshots
+from integrations.forge.kept_builds import KeptBuilds
 from integrations.forge.project import ForgeProject
 from integrations.forge.results import last_json
 
+_LONG_BUILD_SECONDS = 600
+
 
 class BuiltProject:
-    def __init__(self, project: ForgeProject) -> None:
+    def __init__(self, project: ForgeProject, kept: KeptBuilds) -> None:
         self.project = project
         layout, sandbox = project.layout, project.new_copy("plain")
+        is_restored = kept.restore(sandbox, "plain")
         built = project.build(sandbox)
         if built.returncode:
             raise project.does_not_build(built, sandbox)
-        self.seconds = built.seconds
+        # Of a whole build, which a mutant may need.
+        self.seconds = max(built.seconds, _LONG_BUILD_SECONDS) if is_restored else built.seconds
         listed = _list_tests(project, sandbox)
+        kept.keep(sandbox, "plain", built.seconds)
         self.output = BuildOutput(project, sandbox)
         # forge 1.8 lists abstract suites too.
         suites = self.output.suites

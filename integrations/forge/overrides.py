@@ -7,6 +7,8 @@ from core.campaign.sandbox.sandbox import Sandbox
 from integrations.forge.arguments import quoted
 from integrations.forge.snapshot import ForgeLayout
 
+NO_SCRIPTS = "understudy-no-scripts"
+
 
 def overrides(layout: ForgeLayout, sandbox: Sandbox) -> dict[str, str]:
     def relative(path: str | Path) -> str:
@@ -18,7 +20,7 @@ def overrides(layout: ForgeLayout, sandbox: Sandbox) -> dict[str, str]:
         "SRC": quoted(relative(config.src)),
         "TEST": quoted(relative(config.test)),
         # forge test never builds scripts, but with a filter it would analyse them on every run.
-        "SCRIPT": "understudy-no-scripts",
+        "SCRIPT": NO_SCRIPTS,
         "LIBS": f"[{','.join(quoted(relative(lib)) for lib in config.libs)}]",
         "OUT": quoted(relative(layout.out)),
         "CACHE_PATH": quoted(relative(layout.cache)),

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from core.campaign.sandbox.sandbox import Sandbox
@@ -109,6 +110,7 @@ class ForgeProject:
     ) -> process.Finished:
         return self.forge(sandbox, ["build", *self.arguments.for_build, *extra], timeout=timeout)
 
+    @cached_property
     def versions(self) -> dict[str, str]:
         forge = process.run([self.executable, "--version"]).stdout.split("\n")[0].split()[-1]
         return {"forge": forge, "solc": ", ".join(map(str, self.compilers.all))}

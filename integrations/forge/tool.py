@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from core.campaign.storage.outdir import Outdir
 from core.support.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
 from integrations.forge import config
 from integrations.forge.arguments import sort_arguments
 from integrations.forge.builder import ForgeBuilder
+from integrations.forge.kept_builds import KeptBuilds
 from integrations.forge.project import ForgeProject
 from integrations.forge.snapshot import ForgeLayout
 
@@ -25,9 +27,9 @@ def open_project(
     project = ForgeProject(forge, ForgeLayout(root, settings, arguments), arguments, scratch, paths)
     return OpenProject(
         targets=project.targets,
-        builder=ForgeBuilder(project),
+        builder=ForgeBuilder(project, KeptBuilds(project, Outdir(ours.outdir), fresh=ours.fresh)),
         compilers=project.compilers.all,
-        versions=project.versions(),
+        versions=project.versions,
         snapshot=project.snapshot,
         contents=project.contents,
         setup=settings.digest,

@@ -40,7 +40,7 @@ class TwinMaker:
     def artifact(
         self, tests: Collection[str], merged: Sequence[str], position: int, wanted: Wanted, *, shared: bool
     ) -> bytes:
-        """`merged` are those of the `tests` that run as one. Unless `shared`, the libraries are set already."""
+        """`merged` are those `tests` that run as one. Unless `shared`, the libraries are set already."""
         abi = [item for test, item in self._abi if test is None or (test in tests and test not in merged)]
         code = self._markers.applied(position, self._code.encode(), wanted).decode()
         links = dict(self._links)

@@ -42,11 +42,19 @@ class NeedsRebuild:
 
     reason: str
     passed: Sequence[TestId]
-    remaining: Sequence[TestId]  # likeliest killers first; with none, the mutant only has to compile
+    remaining: Sequence[TestId]  # likeliest killers first
     suspects: Sequence[TestId]  # those of them that may have killed it
 
 
 Decision = Killed | Cleared | Aborted
+
+
+@dataclass(frozen=True)
+class NeedsCompiling:
+    """The decision stands, unless the compiler rejects the real mutant."""
+
+    reason: str
+    decision: Decision
 
 
 def verdict_of(decision: Decision, *, rebuilt: bool, earlier: Sequence[TestId] = ()) -> Verdict:

@@ -41,7 +41,7 @@ class Infections:
     def __init__(self, analysis: TestAnalysis, switched: SwitchedMutants, reaches: Sequence[Reach]) -> None:
         self._switched = switched
         self._bits = {mutant: 1 << index for index, mutant in enumerate(switched.probes)}
-        self._may_not_optimise = analysis.call_graph.run_by_constructors_with_immutables()
+        self._may_not_optimise = analysis.call_graph.run_by_constructors_with_immutables
         self._rules = _usable_rules(analysis, switched)
         self._behind_probe: dict[int, Mutants] = defaultdict(int)
         for mutant, probe in switched.probes.items():

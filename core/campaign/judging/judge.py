@@ -7,7 +7,14 @@ from dataclasses import replace
 from typing import Protocol
 
 from core.campaign.judging.confirmation import KillConfirmer
-from core.campaign.judging.decisions import Aborted, Cleared, Decision, NeedsRebuild, verdict_of
+from core.campaign.judging.decisions import (
+    Aborted,
+    Cleared,
+    Decision,
+    NeedsCompiling,
+    NeedsRebuild,
+    verdict_of,
+)
 from core.campaign.judging.infections import Infection, Infections
 from core.campaign.judging.on_rebuild import run_on_rebuild
 from core.campaign.judging.on_switched import SwitchedTester
@@ -83,7 +90,7 @@ class SwitchJudge:
         self._infections = Infections(analysis, switched, reaches)
         self._ranker = Ranker(switched.probes, sharing)
         self._tester = SwitchedTester(
-            switched, baseline, self._ranker, self._confirmer, graph.run_by_constructors_with_immutables()
+            switched, baseline, self._ranker, self._confirmer, graph.run_by_constructors_with_immutables
         )
 
     def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
@@ -107,16 +114,22 @@ class SwitchJudge:
             tests, later = [*tests, *unknown], []
         has_passed = any(reach.test in cleared for reach in self._selector.select(mutant).reached_by)
         decision = yield from self._tester.test(mutant, tests, has_passed=has_passed)
-        if later and (
-            isinstance(decision, Cleared) or (isinstance(decision, NeedsRebuild) and not decision.suspects)
-        ):
-            return Verdict(Status.PENDING, tests_run=[*cleared, *decision.passed])
-        if isinstance(decision, NeedsRebuild):
-            _log.info("%s %s is rebuilt: %s", mutant.place, mutant.id, decision.reason)
-            need = replace(decision, remaining=[*decision.remaining, *(reach.test for reach in later)])
-            verdict = yield from self._rebuild(mutant, [*tests, *later], need)
-        else:
-            verdict = verdict_of(decision, rebuilt=False)
+        outcome = decision.decision if isinstance(decision, NeedsCompiling) else decision
+        has_no_lead = isinstance(outcome, Cleared) or (
+            isinstance(outcome, NeedsRebuild) and not outcome.suspects
+        )
+        if later and has_no_lead:
+            return Verdict(Status.PENDING, tests_run=[*cleared, *outcome.passed])
+        match decision:
+            case NeedsRebuild():
+                _log.info("%s %s is rebuilt: %s", mutant.place, mutant.id, decision.reason)
+                need = replace(decision, remaining=[*decision.remaining, *(reach.test for reach in later)])
+                verdict = yield from self._rebuild(mutant, [*tests, *later], need)
+            case NeedsCompiling():
+                _log.info("%s %s is compiled by itself: %s", mutant.place, mutant.id, decision.reason)
+                verdict = yield from _compile(mutant, decision.decision)
+            case _:
+                verdict = verdict_of(decision, rebuilt=False)
         if verdict.killer:
             self._ranker.remember_kill(mutant, verdict.killer)
         skipped = (*by_infection[Infection.HARMLESS], *by_infection[Infection.UNREACHED])
@@ -143,10 +156,6 @@ class SwitchJudge:
     def _rebuild(self, mutant: Mutant, tests: Sequence[Reach], need: NeedsRebuild) -> Procedure[Verdict]:
         full, passed = Rebuilt(mutant.mutated()), list(need.passed)
         lean = replace(full, lean=True)
-        if not need.remaining:
-            run = yield from retrying(Trial(lean, []))
-            compiled: Decision = Aborted(run.problem, run.log) if run.problem else Cleared()
-            return verdict_of(compiled, rebuilt=bool(run.problem), earlier=passed)
         # Building only the likeliest killers is much quicker than building all that import the file.
         likeliest = _for_lean_rebuild(tests, need.suspects or need.remaining)
         decision = yield from run_on_rebuild(lean, likeliest, self._baseline, self._confirmer)
@@ -166,6 +175,13 @@ def judge_by_every_test(judge: Judge, mutant: Mutant, cleared: Collection[TestId
         cleared = {*cleared, *verdict.tests_run, *killers}
         verdict = yield from judge.judge(mutant, cleared)
     return replace(first, other_killers=killers[1:], failed_test="", reached_by=verdict.reached_by)
+
+
+def _compile(mutant: Mutant, decision: Decision) -> Procedure[Verdict]:
+    run = yield from retrying(Trial(Rebuilt(mutant.mutated(), lean=True), []))
+    if run.problem:
+        return verdict_of(Aborted(run.problem, run.log, decision.passed), rebuilt=True)
+    return verdict_of(decision, rebuilt=False)
 
 
 def _for_lean_rebuild(reaches: Sequence[Reach], ranked: Sequence[TestId]) -> list[TestId]:

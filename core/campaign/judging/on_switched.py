@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from core.campaign.judging.confirmation import KillConfirmer
-from core.campaign.judging.decisions import Aborted, Cleared, Decision, Killed, NeedsRebuild
+from core.campaign.judging.decisions import Aborted, Cleared, Decision, Killed, NeedsCompiling, NeedsRebuild
 from core.campaign.judging.ranking import STARTING_SECONDS, Attempt, Ranker, attempts
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust, campaign_of
@@ -38,32 +38,36 @@ class SwitchedTester:
 
     def test(
         self, mutant: Mutant, tests: Sequence[Reach], *, has_passed: bool
-    ) -> Procedure[Decision | NeedsRebuild]:
+    ) -> Procedure[Decision | NeedsCompiling | NeedsRebuild]:
         """`has_passed` says that the mutant has passed another test that reaches it."""
         trusted = [r for r in tests if r.trust is not Trust.NONE and mutant in self._switched.programs]
         passes_only = {reach.test for reach in trusted if reach.trust is Trust.PASSES_ONLY}
         passed: list[TestId] = []
         suspects: Suspects = {}
+        was_deployed = has_passed
         waiting, seconds = list(attempts(trusted)), _FIRST_WAVE_SECONDS
         while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
             waiting = self._ranker.ranked(mutant, waiting)
             if not self._ranker.can_share(waiting[0].test):
                 seconds = max(seconds, STARTING_SECONDS)
-            trial = self._wave(mutant, waiting, seconds)
+            # A shared process goes on after a failure, and an endless loop costs each test seconds.
+            trial = self._wave(mutant, waiting[:1] if mutant.steers_loop and not passed else waiting, seconds)
             run = yield trial
             if run.problem or not run.results:
                 did = "timed out" if run.problem is Problem.TIMEOUT else "gave no result"
                 suspects = dict.fromkeys(trial.tests, did)
                 break
             is_brief = isinstance(trial.inputs, Brief)
-            suspects = self._doubts(mutant, run)
+            suspects = {test: "ran out of gas" for test, result in run.results.items() if result.short_of_gas}
+            was_deployed |= any(not run.results[test].failed_to_deploy for test in run.not_failed)
             passed += () if is_brief else (test for test in run.not_failed if test not in suspects)
             if decision := (yield from self._kill_in(trial, run, passes_only, suspects)):
-                return replace(decision, passed=passed)
+                is_in_doubt = isinstance(decision, Killed) and decision.result.failed_to_deploy
+                return self._if_it_compiles(mutant, replace(decision, passed=passed), is_in_doubt)
             waiting = [a for a in waiting if a.test not in run.results or (is_brief and not a.is_brief)]
             suspects = {test: suspects[test] for test in self._baseline.usable(suspects)}
             seconds *= _WAVE_GROWTH
-        return self._conclude(mutant, tests, passed, suspects, has_passed or bool(passed))
+        return self._conclude(mutant, tests, passed, suspects, was_deployed)
 
     def _wave(self, mutant: Mutant, ranked: Sequence[Attempt], seconds: float) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""
@@ -87,15 +91,6 @@ class SwitchedTester:
         inputs = Brief() if best.is_brief else Usual()
         return Trial(program, wave, self._baseline.timeout, inputs, stop_early=True, expected_seconds=total)
 
-    def _doubts(self, mutant: Mutant, run: Run) -> Suspects:
-        """The results that cannot be trusted, whether they are passes or failures."""
-        return {
-            test: "ran out of gas" if result.short_of_gas else "failed to deploy a contract"
-            for test, result in run.results.items()
-            if result.short_of_gas
-            or (result.failed_to_deploy and mutant.declaration in self._may_not_optimise)
-        }
-
     def _kill_in(
         self, trial: Trial, run: Run, passes_only: Container[TestId], suspects: Suspects
     ) -> Procedure[Killed | Aborted | None]:
@@ -117,17 +112,24 @@ class SwitchedTester:
         passed: Sequence[TestId],
         suspects: Suspects,
         was_deployed: bool,
-    ) -> Cleared | NeedsRebuild:
+    ) -> Decision | NeedsCompiling | NeedsRebuild:
         ranked = {attempt.test: attempt.reach for attempt in self._ranker.ranked(mutant, attempts(tests))}
         remaining = self._baseline.usable(ranked, passed)
+        if not remaining and mutant not in self._switched.programs:
+            return NeedsCompiling(self._switched.left_out[mutant], Cleared(passed))
+        if not remaining:
+            return self._if_it_compiles(mutant, Cleared(passed), not was_deployed)
         if mutant not in self._switched.programs:
             reason = self._switched.left_out[mutant]
-        elif remaining and suspects:
+        elif suspects:
             reason = next(f"{test} {did} on the switched build" for test, did in suspects.items())
-        elif remaining:
-            reason = f"{remaining[0]} {ranked[remaining[0]].why_untrusted}"
-        elif not was_deployed and mutant.declaration in self._may_not_optimise:
-            reason = "no test deploys it, and the optimiser rejects a constructor that always reverts"
         else:
-            return Cleared(passed)
+            reason = f"{remaining[0]} {ranked[remaining[0]].why_untrusted}"
         return NeedsRebuild(reason, passed, remaining, list(suspects))
+
+    def _if_it_compiles(
+        self, mutant: Mutant, decision: Decision, may_never_deploy: bool
+    ) -> Decision | NeedsCompiling:
+        if may_never_deploy and mutant.declaration in self._may_not_optimise:
+            return NeedsCompiling("the optimiser rejects a constructor that always reverts", decision)
+        return decision

@@ -119,7 +119,7 @@ def judged(reaches, script, *, how="switch", switched=True, in_constructor=False
         observing=lambda observation: (),
         checking_modifiers=set,
         called_internally_from=lambda is_chosen: (),
-        run_by_constructors_with_immutables=lambda: HERE if in_constructor else (),
+        run_by_constructors_with_immutables=HERE if in_constructor else (),
     )
     analysis = SimpleNamespace(
         call_graph=graph, is_test_code=bool, footprint={found.test: found.footprint for found in reaches}.get

@@ -111,10 +111,21 @@ CASES = {
         [A],
         [
             ("switched traced: a", fails("a", failed_to_deploy=True)),
-            ("lean: a", Problem.COMPILER),
-            ("rebuilt: a", Problem.COMPILER),
+            ("lean:", Problem.COMPILER),
         ],
         "CompileError, rebuilt",
+        {"in_constructor": True},
+    ),
+    "its kill stands if it compiles": (
+        [A],
+        [("switched traced: a", fails("a", failed_to_deploy=True)), "lean:"],
+        "Killed by a",
+        {"in_constructor": True},
+    ),
+    "one deployment shows that it does not always revert": (
+        [A, B],
+        [("switched traced: a b", passes("a", failed_to_deploy=True))],
+        "Survived",
         {"in_constructor": True},
     ),
     "a pin that cannot follow": ([A], [("lean: a", Problem.PIN)], "Ignored, rebuilt", {"switched": False}),

@@ -1,0 +1,121 @@
+"""Starts a build from an earlier one: ours, kept in the output folder, or the one in the user's project.
+
+forge's cache says which source and settings each artifact came from, and forge itself rebuilds what differs.
+"""
+
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+from core.campaign.sandbox.sandbox import Sandbox
+from core.campaign.storage.outdir import Outdir
+from core.support.files import write_atomically
+from core.support.hashing import digest
+from integrations.forge.build_output import CACHE_FILE, BuildOutput
+from integrations.forge.overrides import NO_SCRIPTS
+from integrations.forge.project import ForgeProject
+
+_WORTH_KEEPING_SECONDS = 1
+
+
+class KeptBuilds:
+    def __init__(self, project: ForgeProject, outdir: Outdir, *, fresh: bool) -> None:
+        self._project = project
+        self._outdir = outdir
+        self._fresh = fresh
+        # What a build depends on, but forge's cache does not record.
+        config = project.layout.config
+        self._key = digest(project.versions, config.remappings, config.libs, config.include_paths).encode()
+
+    def restore(self, sandbox: Sandbox, *names: str) -> bool:
+        """From the first of these that is kept, or else from the user's build. Says if there was one."""
+        if self._fresh:
+            return False
+        for name in names:
+            # Only time is lost without it.
+            with (
+                suppress(OSError, ValueError, LookupError, zipfile.BadZipFile),
+                zipfile.ZipFile(self._file(name)) as archive,
+            ):
+                if archive.comment == self._key:
+                    return self._lay_out(sandbox, json.loads(archive.read(CACHE_FILE)), archive.read)
+        with suppress(OSError, ValueError, LookupError):
+            return self._restore_own(sandbox)
+        return False
+
+    def keep(self, sandbox: Sandbox, name: str, seconds: float) -> None:
+        output = BuildOutput(self._project, sandbox)
+        # A file outside the root goes by the sandbox's own path, which no later run has.
+        if seconds < _WORTH_KEEPING_SECONDS or any(PurePath(unit).is_absolute() for unit in output.names):
+            return
+        if not all((output.out / path).is_file() for path in _paths_in(output.cache)):
+            return  # the project has its build-info somewhere else
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(
+            buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            archive.comment = self._key
+            archive.write(output.cache_file, CACHE_FILE)
+            for path in _paths_in(output.cache):
+                archive.write(output.out / path, path)
+        self._outdir.create()
+        write_atomically(self._file(name), buffer.getvalue())
+
+    def _restore_own(self, sandbox: Sandbox) -> bool:
+        layout = self._project.layout
+        cache_file = layout.cache / CACHE_FILE
+        written = cache_file.stat().st_mtime_ns
+        cache = json.loads(cache_file.read_bytes())
+
+        def read(path: str) -> bytes:
+            data = (layout.out / path).read_bytes()
+            if (layout.out / path).stat().st_mtime_ns > written:
+                raise ValueError("something other than the cached build wrote this artifact")
+            return data
+
+        # With dynamic test linking, forge compiles other code than the tests' own.
+        if cache.get("preprocessed"):
+            return False
+        return self._lay_out(sandbox, cache | {"paths": cache["paths"] | {"scripts": NO_SCRIPTS}}, read)
+
+    def _lay_out(self, sandbox: Sandbox, cache: Mapping[str, Any], read: Callable[[str], bytes]) -> bool:
+        """Only the files that this campaign builds."""
+        project, out = self._project, sandbox.at(self._project.layout.out)
+        files = {
+            unit: file
+            for unit, file in cache["files"].items()
+            if not PurePath(unit).is_absolute() and project.name_of(unit, sandbox) in project.compilations
+        }
+        entries = (entry for file in files.values() for entry in _entries(file))
+        builds = sorted({entry["build_id"] for entry in entries})
+        cache = {**cache, "files": files, "builds": builds}
+        try:
+            for path in _paths_in(cache):
+                if PurePath(path).is_absolute() or ".." in PurePath(path).parts:
+                    raise ValueError("the artifact is outside `out`")
+                (out / path).parent.mkdir(parents=True, exist_ok=True)
+                (out / path).write_bytes(read(path))
+        except BaseException:
+            shutil.rmtree(out, ignore_errors=True)
+            raise
+        write_atomically(sandbox.at(project.layout.cache) / CACHE_FILE, json.dumps(cache).encode())
+        return True
+
+    def _file(self, name: str) -> Path:
+        return self._outdir.path / "builds" / f"{name}.zip"
+
+
+def _entries(file: Mapping[str, Any]) -> list[Mapping[str, str]]:
+    versions = (of_version for of_name in file["artifacts"].values() for of_version in of_name.values())
+    return [entry for profiles in versions for entry in profiles.values()]
+
+
+def _paths_in(cache: Mapping[str, Any]) -> set[str]:
+    """From `out`."""
+    artifacts = {entry["path"] for file in cache["files"].values() for entry in _entries(file)}
+    return artifacts | {f"build-info/{build}.json" for build in cache["builds"]}
