@@ -3,7 +3,18 @@
 Its tests must pass with no mutant, in any mix of features and settings, and must owe nothing to luck.
 """
 
-from . import bytecode, calls, cheatcodes, fuzzing, gas, language, outside, suites
+from . import bytecode, calls, cheatcodes, fuzzing, gas, infection, language, outside, suites
 from .registry import FEATURES
 
-__all__ = ["FEATURES", "bytecode", "calls", "cheatcodes", "fuzzing", "gas", "language", "outside", "suites"]
+__all__ = [
+    "FEATURES",
+    "bytecode",
+    "calls",
+    "cheatcodes",
+    "fuzzing",
+    "gas",
+    "infection",
+    "language",
+    "outside",
+    "suites",
+]

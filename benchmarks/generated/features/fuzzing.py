@@ -71,7 +71,7 @@ def fuzz_fixture(part: Part) -> None:
         }""")
 
 
-def _invariant_suite(part: Part, handler: str, members: str) -> None:
+def invariant_suite(part: Part, handler: str, members: str) -> None:
     """A suite whose only target is a handler of `subject`."""
     part.choose("handler", handler)
     part.choose("members", members)
@@ -105,7 +105,7 @@ _ADD = "function add() external { subject.add($x); calls++; }"
 def several_invariants(part: Part) -> None:
     part.source(_TALLY)
     part.choose("first", "true", "subject.total() <= handler.calls() * $y")
-    _invariant_suite(
+    invariant_suite(
         part,
         _ADD,
         """
@@ -119,7 +119,7 @@ def fail_on_revert(part: Part) -> None:
     """Of two invariants that always hold, one may fail on a revert in the handler."""
     part.source("contract $Code { function take(uint256 x) external pure { require(x < $b || x == 50); } }")
     part.choose("strict", "true", "true", "false")
-    _invariant_suite(
+    invariant_suite(
         part,
         "function low() external { subject.take($a); } function high() external { subject.take(50); }",
         """
@@ -133,7 +133,7 @@ def fail_on_revert(part: Part) -> None:
 def deep_invariant(part: Part) -> None:
     """The source runs only late in a sequence."""
     part.source()
-    _invariant_suite(
+    invariant_suite(
         part,
         "uint256 public last = $y; function step() external { if (++calls > 35) last = subject.f($x); }",
         "function invariant_last() public view { require(handler.last() $matches); }",
@@ -143,7 +143,7 @@ def deep_invariant(part: Part) -> None:
 @feature
 def after_invariant(part: Part) -> None:
     part.source()
-    _invariant_suite(
+    invariant_suite(
         part,
         "function step() external { calls++; }",
         """
@@ -174,7 +174,7 @@ def invariant_without_a_handler(part: Part) -> None:
 def invariant_check_interval(part: Part) -> None:
     """The invariant is checked only at the end of a run, and would fail on a shorter one."""
     part.source(_TALLY)
-    _invariant_suite(
+    invariant_suite(
         part,
         _ADD,
         """
