@@ -36,7 +36,7 @@ test: $(VENV) $(TOOLS) $(FORGES) $(HARDHAT)
 # `make test` gives these two a few projects. This gives them every test of a verdict.
 test-forges: $(VENV) $(TOOLS) $(FORGES)
 	for age in oldest newest; do PATH="$(CURDIR)/tools/forges/node_modules/$$age/bin:$$PATH" \
-		.venv/bin/pytest -n auto $(addprefix tests/e2e/mutants/test_,verdicts.py like_forge.py trust.py pins.py generated.py) || exit; done
+		.venv/bin/pytest -n auto $(addprefix tests/e2e/mutants/test_,verdicts.py like_forge.py trust.py pins.py generated.py infection.py) || exit; done
 
 # PROJECT is a Foundry project, and BUILD a folder with compile_commands.json. With neither, it times generated ones.
 bench: $(VENV) $(TOOLS)

@@ -18,7 +18,7 @@ from core.campaign.storage.evidence import Evidence
 from core.campaign.timing import Timing
 from core.campaign.tool import Builder, PlainBuild
 from core.campaign.trial import TestId
-from core.campaign.verdict import Results, Verdict
+from core.campaign.verdict import Results, Status, Verdict
 from core.mutation.mutant import Mutant
 from core.support.workers import threads
 
@@ -98,7 +98,12 @@ class LocalExecutor:
         self._plain_in_background()
 
     def prepare(self, results: Results) -> DryRun:
-        plain, switched = self._plain_in_background(), self._pool.submit(self._switch, results.pending)
+        # Judged ones too, so that the sources equal those of an earlier build that the tool has kept.
+        mutants = [m for m, verdict in results.verdicts.items() if verdict.status is not Status.IGNORED]
+        plain, switched = (
+            self._plain_in_background(),
+            self._pool.submit(self._switch, mutants if results.pending else []),
+        )
         for finished in as_completed([plain, switched]):  # type: ignore[var-annotated, arg-type]
             finished.result()  # the first failure ends the other build
         self._timing.add("preparing", time.monotonic() - self._started_at)

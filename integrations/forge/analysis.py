@@ -1,5 +1,6 @@
 """What a Foundry project's tests can do, and what they depend on."""
 
+import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
@@ -12,6 +13,8 @@ from integrations.forge.project import ForgeProject
 from integrations.forge.results import ForgeResult
 from integrations.solidity_tests.cheatcodes import Effect
 from integrations.solidity_tests.footprints import Footprints, SolidityFootprint, TestSettings, is_test
+
+_INLINE_PERMISSIONS = re.compile(r"forge-config:.*fs[-_]permissions")
 
 
 class ForgeAnalysis:
@@ -33,6 +36,7 @@ class ForgeAnalysis:
         )
         self._footprints = Footprints(self.call_graph, imports, project.mutated, self.is_test_code, settings)
         self._fingerprints = cache(lambda: Fingerprints(project, project.built_files.difference(built_files)))
+        self._sets_permissions = cache(lambda name: bool(_INLINE_PERMISSIONS.search(project.read(name).text)))
         self.tests_in = cache(self._tests_in)
         self.first_results: Mapping[TestId, ForgeResult] = {}  # with no mutant on
         self._remembering = threading.Lock()
@@ -57,6 +61,10 @@ class ForgeAnalysis:
     def cheatcodes_called_by(self, test: TestId) -> set[str]:
         """By the test's own function, and not by its set-up or the fuzzer's calls."""
         return self._footprints.cheatcodes_called_by(self.declarations_of(test))
+
+    def may_set_permissions(self, test: TestId) -> bool:
+        """In an inline setting, which would replace the project's."""
+        return any(map(self._sets_permissions, self.footprint(test).files))
 
     def may_write(self, test: TestId) -> bool:
         writes = self.footprint(test).effects & (Effect.WRITES_FILES | Effect.RUNS_PROGRAMS)

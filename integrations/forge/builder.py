@@ -36,7 +36,7 @@ class ForgeBuilder:
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
-        self._kept.keep(sandbox, "switched", built.seconds)
+        self._kept.keep(sandbox, built.seconds, list(placed))
         self._draft, self._edited = None, ()
         return SwitchedBuild(sandbox, list(placed))
 
@@ -48,7 +48,7 @@ class ForgeBuilder:
         project = self._project
         if not self._draft:
             self._draft = project.new_copy(f"switched-{next(self._numbers)}")
-            self._kept.restore(self._draft, "switched", "plain")
+            self._kept.restore(self._draft, [source.path for source in sources])
         for source in (*map(project.read, self._edited), *sources):
             self._draft.write(project.layout.path(source.path), source.text)
         self._edited = [source.path for source in sources]

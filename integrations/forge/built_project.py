@@ -23,14 +23,14 @@ class BuiltProject:
     def __init__(self, project: ForgeProject, kept: KeptBuilds) -> None:
         self.project = project
         layout, sandbox = project.layout, project.new_copy("plain")
-        is_restored = kept.restore(sandbox, "plain")
+        is_restored = kept.restore(sandbox)
         built = project.build(sandbox)
         if built.returncode:
             raise project.does_not_build(built, sandbox)
         # Of a whole build, which a mutant may need.
         self.seconds = max(built.seconds, _LONG_BUILD_SECONDS) if is_restored else built.seconds
         listed = _list_tests(project, sandbox)
-        kept.keep(sandbox, "plain", built.seconds)
+        kept.keep(sandbox, built.seconds)
         self.output = BuildOutput(project, sandbox)
         # forge 1.8 lists abstract suites too.
         suites = self.output.suites

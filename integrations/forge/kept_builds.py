@@ -7,7 +7,8 @@ import io
 import json
 import shutil
 import zipfile
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
@@ -16,6 +17,7 @@ from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.storage.outdir import Outdir
 from core.support.files import write_atomically
 from core.support.hashing import digest
+from integrations.campaign.settings import Settings
 from integrations.forge.build_output import CACHE_FILE, BuildOutput
 from integrations.forge.overrides import NO_SCRIPTS
 from integrations.forge.project import ForgeProject
@@ -24,31 +26,33 @@ _WORTH_KEEPING_SECONDS = 1
 
 
 class KeptBuilds:
-    def __init__(self, project: ForgeProject, outdir: Outdir, *, fresh: bool) -> None:
-        self._project = project
-        self._outdir = outdir
-        self._fresh = fresh
-        # What a build depends on, but forge's cache does not record.
-        config = project.layout.config
-        self._key = digest(project.versions, config.remappings, config.libs, config.include_paths).encode()
+    """One plain build and one switched build. Each method takes the files that have switches, if any."""
 
-    def restore(self, sandbox: Sandbox, *names: str) -> bool:
-        """From the first of these that is kept, or else from the user's build. Says if there was one."""
+    def __init__(self, project: ForgeProject, settings: Settings) -> None:
+        self._project = project
+        self._outdir = Outdir(settings.outdir)
+        self._fresh = settings.fresh
+        self._is_retest = bool(settings.only)
+
+    def restore(self, sandbox: Sandbox, switched: Sequence[str] = ()) -> bool:
+        """Says whether there was a build to start from."""
         if self._fresh:
             return False
-        for name in names:
+        for kind in dict.fromkeys([tuple(switched), ()]):
             # Only time is lost without it.
             with (
-                suppress(OSError, ValueError, LookupError, zipfile.BadZipFile),
-                zipfile.ZipFile(self._file(name)) as archive,
+                suppress(OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error),
+                zipfile.ZipFile(self._file(kind)) as archive,
             ):
-                if archive.comment == self._key:
+                if archive.comment == self._key(kind):
                     return self._lay_out(sandbox, json.loads(archive.read(CACHE_FILE)), archive.read)
         with suppress(OSError, ValueError, LookupError):
             return self._restore_own(sandbox)
         return False
 
-    def keep(self, sandbox: Sandbox, name: str, seconds: float) -> None:
+    def keep(self, sandbox: Sandbox, seconds: float, switched: Sequence[str] = ()) -> None:
+        if switched and self._is_retest:
+            return  # the whole campaign's build is worth more
         output = BuildOutput(self._project, sandbox)
         # A file outside the root goes by the sandbox's own path, which no later run has.
         if seconds < _WORTH_KEEPING_SECONDS or any(PurePath(unit).is_absolute() for unit in output.names):
@@ -59,12 +63,12 @@ class KeptBuilds:
         with zipfile.ZipFile(
             buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
-            archive.comment = self._key
+            archive.comment = self._key(switched)
             archive.write(output.cache_file, CACHE_FILE)
             for path in _paths_in(output.cache):
                 archive.write(output.out / path, path)
         self._outdir.create()
-        write_atomically(self._file(name), buffer.getvalue())
+        write_atomically(self._file(switched), buffer.getvalue())
 
     def _restore_own(self, sandbox: Sandbox) -> bool:
         layout = self._project.layout
@@ -106,8 +110,14 @@ class KeptBuilds:
         write_atomically(sandbox.at(project.layout.cache) / CACHE_FILE, json.dumps(cache).encode())
         return True
 
-    def _file(self, name: str) -> Path:
-        return self._outdir.path / "builds" / f"{name}.zip"
+    def _key(self, switched: Sequence[str]) -> bytes:
+        """Of what a build depends on, but forge's cache does not record."""
+        config = self._project.layout.config
+        settings = self._project.versions, config.remappings, config.libs, config.include_paths
+        return digest(settings, sorted(switched)).encode()
+
+    def _file(self, switched: Sequence[str]) -> Path:
+        return self._outdir.path / "builds" / ("switched.zip" if switched else "plain.zip")
 
 
 def _entries(file: Mapping[str, Any]) -> list[Mapping[str, str]]:

@@ -141,18 +141,28 @@ class SwitchedCopy:
         runs = [
             tester.conclude(forge_run, trial, entries) for trial, entries in zip(trials, found, strict=True)
         ]
+        if isinstance(first.program, Watching):
+            runs = [
+                Run() if self._loses_notes(trial) else run for trial, run in zip(trials, runs, strict=True)
+            ]
         if not shared:
             self._undo(first)
         return forge_run, found, runs
+
+    def _loses_notes(self, trial: Trial) -> bool:
+        """Without our permission to write them, it would seem to reach nothing."""
+        return any(map(self._plain.analysis.may_set_permissions, self._own_tests(trial)))
+
+    def _own_tests(self, trial: Trial) -> list[TestId]:
+        """The project's, as opposed to the canaries."""
+        return [test for test in trial.tests if test in self._plain.analysis.first_results]
 
     def _completed(self, test: TestId, entry: ForgeResult, watched: Notes | None) -> ForgeResult:
         is_short = seems_short_of_gas(entry, self._plain.analysis.first_results.get(test), self._gas_limit)
         return replace(entry, notes=watched or entry.notes, ran_out_of_gas=entry.ran_out_of_gas or is_short)
 
     def _with_scope(self, trial: Trial, files: dict[str, Any]) -> dict[str, Any]:
-        tests = [
-            test for test in trial.tests if test in self._plain.analysis.first_results
-        ]  # which leaves out the canaries
+        tests = self._own_tests(trial)
         if not any(self._plain.analysis.footprint(test).loads_artifacts for test in tests):
             return files
         return scope.with_every_file(self._build, files, {test.file for test in tests})
@@ -198,10 +208,7 @@ class SwitchedCopy:
 
     def _undo(self, trial: Trial) -> None:
         self._markers.set_to(switch.OFF)
-        if self._clean and any(
-            test in self._plain.analysis.first_results and self._plain.analysis.may_write(test)
-            for test in trial.tests
-        ):
+        if self._clean and any(map(self._plain.analysis.may_write, self._own_tests(trial))):
             self._build.sandbox.reset(self._writable, self._clean)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.campaign.storage.outdir import Outdir
 from core.support.redaction import Redactor
 from integrations.campaign.settings import Settings
 from integrations.campaign.tool import OpenProject
@@ -27,7 +26,7 @@ def open_project(
     project = ForgeProject(forge, ForgeLayout(root, settings, arguments), arguments, scratch, paths)
     return OpenProject(
         targets=project.targets,
-        builder=ForgeBuilder(project, KeptBuilds(project, Outdir(ours.outdir), fresh=ours.fresh)),
+        builder=ForgeBuilder(project, KeptBuilds(project, ours)),
         compilers=project.compilers.all,
         versions=project.versions,
         snapshot=project.snapshot,

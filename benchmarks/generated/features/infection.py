@@ -116,3 +116,13 @@ def invariant_that_writes(part: Part) -> None:
         function invariant_b() public { require(handler.calls() == 0 || $check); }
         function invariant_c() public view { require(handler.calls() <= 40); }""",
     )
+
+
+@feature
+def fuzz_with_its_own_permissions(part: Part) -> None:
+    """They replace the project's, and so any that a campaign has added."""
+    part.source()
+    part.member("""
+        $Code permitted = new $Code();
+        /// forge-config: default.fs_permissions = [{ access = "read", path = "./src" }]
+        function testFuzz_permitted(uint256) public view { require(permitted.f($x) $matches); }""")

@@ -27,7 +27,7 @@ from core.campaign.preparation.switching import SwitchedMutants
 from core.campaign.programs import Rebuilt
 from core.campaign.scheduler import Procedure, retrying
 from core.campaign.tool import TestAnalysis
-from core.campaign.trial import Problem, TestId, Trial
+from core.campaign.trial import Problem, TestId, TestKind, Trial
 from core.campaign.verdict import Status, Verdict
 from core.mutation.mutant import Mutant
 from core.solidity.observations import Observation
@@ -132,8 +132,10 @@ class SwitchJudge:
                 verdict = verdict_of(decision, rebuilt=False)
         if verdict.killer:
             self._ranker.remember_kill(mutant, verdict.killer)
+        # A skipped fuzz test counts as passed, so that `verify` knows a kill by other inputs for luck.
         skipped = (*by_infection[Infection.HARMLESS], *by_infection[Infection.UNREACHED])
-        verdict = replace(verdict, tests_run=[*cleared, *(r.test for r in skipped), *verdict.tests_run])
+        sampled = (reach.test for reach in skipped if reach.kind is not TestKind.UNIT)
+        verdict = replace(verdict, tests_run=[*cleared, *sampled, *verdict.tests_run])
         return self._explained(mutant, verdict) if verdict.status is Status.SURVIVED else verdict
 
     def _sorted_tests(self, mutant: Mutant, cleared: Collection[TestId]) -> dict[Infection, list[Reach]]:

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -14,7 +15,19 @@ from contextlib import ExitStack, closing
 import pytest
 from distributed import Client
 
-from tests.e2e.mutants.support import ADDER, CONFIG, command, eventually, mutate, project, run, write
+from core.solidity import install
+from tests.e2e.mutants.support import (
+    ADDER,
+    CONFIG,
+    SOLC,
+    command,
+    eventually,
+    mutate,
+    project,
+    run,
+    suites,
+    write,
+)
 
 BINARY = "--mutations", "binary-op"
 
@@ -233,3 +246,38 @@ def test_since(tmp_path):
     places = {line.split("  ")[1] for line in mutate(folder, "--since", "HEAD", "--list").out.splitlines()}
     assert places == {"src/Code.sol:5", "src/New.sol:3"}
     assert "no common ancestor" in mutate(folder, "--since=--output=x", expect=2).err
+
+
+SLOW_SOLC = f"""#!{sys.executable}
+import json, subprocess, sys, time
+request = sys.stdin.read() if "--standard-json" in sys.argv else ""
+wanted = json.loads(request)["settings"]["outputSelection"] if "evm.bytecode" in request else {{}}
+with open("%s", "a") as file:
+    print([name for name, outputs in wanted.items() if "evm.bytecode" in str(outputs)], file=file)
+time.sleep(bool(wanted))
+sys.exit(subprocess.run(["%s", *sys.argv[1:]], input=request, text=True).returncode)
+"""
+
+
+def test_a_build_starts_from_the_users_own_and_then_from_the_kept_one(tmp_path):
+    test = "function test_add() public { require(new Adder().add(2, %s); }"
+    folder = suites(tmp_path / "app", {"A": (ADDER, test % "2) == 4"), "B": (ADDER, test % "2) == 4")})
+    compiled = tmp_path / "compiled"
+    # Slow enough to be worth keeping. It notes each request for a suite's code.
+    solc = write(tmp_path, {"solc": SLOW_SOLC % (compiled, install.obtain(SOLC).path)}) / "solc"
+    solc.chmod(0o755)
+    env = {"FOUNDRY_SOLC": str(solc)}
+
+    def suites_compiled(*words):
+        compiled.write_text("")
+        outcome = mutate(folder, "src/A.sol", *BINARY, *words, env=env)
+        return outcome.statuses["a * b"], sorted(re.findall(r"test/(\w)\.t\.sol", compiled.read_text()))
+
+    run(folder, ["forge", "build"], env=env)
+    assert suites_compiled() == ("Survived", ["A"])  # only for the switched build
+    shutil.rmtree(folder / "out")
+    edited = folder / "test/A.t.sol"
+    edited.write_text(edited.read_text().replace("2) == 4", "3) == 5"))
+    assert suites_compiled() == ("Killed", ["A", "A", "B"])
+    (folder / "understudy-out/results.sqlite").unlink()
+    assert suites_compiled() == ("Killed", [])
