@@ -1,6 +1,6 @@
 """forge, as the Builder of a campaign."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from core.campaign.programs import SwitchedBuild
@@ -13,16 +13,19 @@ from integrations.forge.built_project import BuiltProject
 from integrations.forge.kept_builds import KeptBuilds
 from integrations.forge.project import ForgeProject
 from integrations.forge.runner import ForgeRunner
+from integrations.forge.split_solc import splitting_code
 
 
 class ForgeBuilder:
-    def __init__(self, project: ForgeProject, kept: KeptBuilds) -> None:
+    def __init__(self, project: ForgeProject, kept: KeptBuilds, jobs: int) -> None:
+        self._jobs = jobs
         self._kept = kept
         self._project = project
         self._numbers = count()
         # Tries at a switched build share a sandbox, and so forge's cache, until one of them is handed out.
         self._draft: Sandbox | None = None
         self._edited: Sequence[str] = ()
+        self._variables: Mapping[str, str] = {}
 
     def sources(self) -> Iterable[Source]:
         return map(self._project.read, self._project.compilations)
@@ -47,9 +50,14 @@ class ForgeBuilder:
     def _build_draft(self, sources: Sequence[Source], words: Sequence[str]) -> tuple[Sandbox, Finished]:
         project = self._project
         if not self._draft:
-            self._draft = project.new_copy(f"switched-{next(self._numbers)}")
-            self._kept.restore(self._draft, [source.path for source in sources])
+            name = f"switched-{next(self._numbers)}"
+            self._draft = project.new_copy(name)
+            is_warm = self._kept.restore(self._draft, [source.path for source in sources])
+            cores = self._jobs if is_warm else max(1, self._jobs - 1)  # a cold plain build takes one
+            self._variables = project.compilers.stand_ins(
+                project.scratch / f"{name}-compilers", lambda solc: splitting_code(solc, cores)
+            )
         for source in (*map(project.read, self._edited), *sources):
             self._draft.write(project.layout.path(source.path), source.text)
         self._edited = [source.path for source in sources]
-        return self._draft, project.build(self._draft, words)
+        return self._draft, project.build(self._draft, words, variables=self._variables)

@@ -106,9 +106,13 @@ class ForgeProject:
         )
 
     def build(
-        self, sandbox: Sandbox, extra: Sequence[str] = (), timeout: float | None = None
+        self,
+        sandbox: Sandbox,
+        extra: Sequence[str] = (),
+        timeout: float | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> process.Finished:
-        return self.forge(sandbox, ["build", *self.arguments.for_build, *extra], timeout=timeout)
+        return self.forge(sandbox, ["build", *self.arguments.for_build, *extra], variables, timeout)
 
     @cached_property
     def versions(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ def open_project(
     project = ForgeProject(forge, ForgeLayout(root, settings, arguments), arguments, scratch, paths)
     return OpenProject(
         targets=project.targets,
-        builder=ForgeBuilder(project, KeptBuilds(project, ours)),
+        builder=ForgeBuilder(project, KeptBuilds(project, ours), ours.jobs),
         compilers=project.compilers.all,
         versions=project.versions,
         snapshot=project.snapshot,

@@ -175,7 +175,10 @@ def _call(function: str, *arguments: Span | str) -> tuple[Piece, ...]:
 
 
 def _helper(name: str, parameters: str, result: str, body: str) -> str:
-    return f"function {name}({parameters}, uint256 n) internal pure returns ({result}) {{ {body} }}"
+    """It is recursive in name only, like the other functions in the switch's library."""
+    arguments = ", ".join(parameter.split()[-1] for parameter in parameters.split(","))
+    header = f"function {name}({parameters}, uint256 n) internal pure returns ({result})"
+    return f"{header} {{ if (n == 0) {name}({arguments}, n); {body} }}"
 
 
 def _noted(fact: Fact) -> str:

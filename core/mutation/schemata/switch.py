@@ -36,35 +36,43 @@ CONSTANT_POSITION = f"(0x{MARKER} ^ (uint256(keccak256(abi.encode(0, 0, 0, 0, 0)
 # The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
 # it found them (the identity precompile refills the buffer), so a test takes its usual path.
 # Assembly may not shadow a user's file-level name, hence the dollar signs.
+# Each function calls itself for the number 0, which nothing has. The via-IR optimiser would otherwise make a
+# copy of it for every slot, but it leaves a recursive function alone.
 _TEMPLATE = """
 library {library} {{
     function active() private pure returns (uint256 position) {{
         assembly {{ position := {position} }}
     }}
-    function on(uint256 position) internal pure returns (bool) {{ return active() == position; }}
+    function on(uint256 position) internal pure returns (bool) {{
+        return position == 0 ? on(position) : active() == position;
+    }}
     function among(uint256 first, uint256 count) internal pure returns (bool isOn) {{
         assembly {{
             isOn := {position}
             isOn := or(lt(sub(isOn, first), count), lt(isOn, {canary}))
         }}
-        if (isOn && active() < {canary}) {{ note(first, 0); isOn = false; }}
+        if (isOn && active() < {canary}) {{ note(first, 0); isOn = first == 0 && among(first, count); }}
     }}
     function amongOrWatched(uint256 first, uint256 count) internal pure returns (bool isOn) {{
         assembly {{
             isOn := {position}
             isOn := or(lt(sub(isOn, first), count), lt(isOn, {canary}))
         }}
-        if (isOn && count != 0 && active() < {canary}) note(first, 0);
+        if (isOn && count != 0 && active() < {canary}) {{
+            if (first == 0) amongOrWatched(first, count);
+            note(first, 0);
+        }}
     }}
     function enter(uint256 n) internal pure returns (bool) {{
-        if (active() < {canary}) note(n, {entered});
+        if (active() < {canary}) {{ if (n == 0) enter(n); note(n, {entered}); }}
         return true;
     }}
     function leave(uint256 n) internal pure {{
-        if (active() < {canary}) note(n, {completed});
+        if (active() < {canary}) {{ if (n == 0) leave(n); note(n, {completed}); }}
     }}
     function seen(uint256 n, uint256 facts) private pure {{ note(n, facts | {evaluated}); }}
     function note(uint256 n, uint256 facts) private pure {{
+        if (n == 0) note(n, facts);
         bool isWanted;
         assembly {{
             let word$ := not(0)
