@@ -32,6 +32,7 @@ class DryRun:
     tests: Sequence[TestId]
     pins: Sequence[Pin]
     evidence: Mapping[str, Evidence]  # for each file that has a pending mutant
+    passed: Mapping[TestId, str | None]  # with the fingerprint of each
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Executor(Protocol):
     def flaky(self) -> frozenset[TestId]:
         """The tests found flaky so far."""
 
-    def start(self) -> None:
+    def start(self, results: Results) -> None:
         """Begin in the background whatever does not depend on the mutants."""
 
     def prepare(self, results: Results) -> DryRun:
@@ -94,14 +95,14 @@ class LocalExecutor:
     def flaky(self) -> frozenset[TestId]:
         return frozenset(self.project.baseline.flaky)
 
-    def start(self) -> None:
-        self._plain_in_background()
+    def start(self, results: Results) -> None:
+        self._plain_in_background(results)
 
     def prepare(self, results: Results) -> DryRun:
         # Judged ones too, so that the sources equal those of an earlier build that the tool has kept.
         mutants = [m for m, verdict in results.verdicts.items() if verdict.status is not Status.IGNORED]
         plain, switched = (
-            self._plain_in_background(),
+            self._plain_in_background(results),
             self._pool.submit(self._switch, mutants if results.pending else []),
         )
         for finished in as_completed([plain, switched]):  # type: ignore[var-annotated, arg-type]
@@ -112,27 +113,29 @@ class LocalExecutor:
         )
         project.baseline.flaky.update(results.flaky)
         return DryRun(
-            sorted({*project.baseline.results, *project.baseline.flaky}),
+            sorted({*project.fingerprints, *project.baseline.flaky}),
             project.plain.pins,
-            project.evidence_for({mutant.source.path for mutant in results.pending}),
+            {path: project.evidence_for(path) for path in {m.source.path for m in results.pending}},
+            project.fingerprints,
         )
 
     def run(self, task: Task[Answer], work: Work[Answer]) -> None:
         task(self.project, work)
 
-    def _plain_in_background(self) -> Future[tuple[PlainBuild, Scheduler, Baseline]]:
+    def _plain_in_background(self, results: Results) -> Future[tuple[PlainBuild, Scheduler, Baseline]]:
         if not self._plain:
             self._listener.note("Building, and running the tests with no mutant on")
             self._started_at = time.monotonic()
-            self._plain = self._pool.submit(self._build_and_test)
+            self._plain = self._pool.submit(self._build_and_test, results)
         return self._plain
 
-    def _build_and_test(self) -> tuple[PlainBuild, Scheduler, Baseline]:
+    def _build_and_test(self, results: Results) -> tuple[PlainBuild, Scheduler, Baseline]:
         with self._timing.stage("plain build"):
             plain = self._builder.build_plain()
         with self._timing.stage("plain tests"):
             scheduler = Scheduler(plain.runner, self._options.jobs)
-            return plain, scheduler, take_baseline(plain, scheduler, self._options.timeout)
+            baseline = take_baseline(plain, scheduler, self._options.timeout, results.passed_before)
+            return plain, scheduler, baseline
 
     def _switch(self, mutants: Sequence[Mutant]) -> SwitchedMutants:
         if self._options.strategy is Strategy.REBUILD:

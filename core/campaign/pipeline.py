@@ -19,12 +19,12 @@ STAGES = (ignore_pinned, reuse_unaffected, judge_mutants, verify, ignore_equival
 def run_campaign(campaign: Campaign) -> Results:
     known = campaign.store.recall_suite()
     must_build = known is None or campaign.options.equivalents
-    results = known or Results()
+    results = replace(known or Results(), passed_before=campaign.store.recall_passed())
     try:
         if must_build:
-            campaign.executor.start()
+            campaign.executor.start(results)
         results = make_mutants(campaign, results)
-        results = reuse_unchanged(campaign, results)
+        results = reuse_unchanged(campaign.store, results)
         if must_build or results.pending:
             dry_run = run_without_mutants(campaign, results)
             results = replace(results, tests=dry_run.tests, flaky=campaign.executor.flaky)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from core.campaign.sandbox.sandbox import Sandbox
 from core.mutation.schemata import switch
@@ -13,12 +14,20 @@ class Original:
     """The project as it is."""
 
 
+class Extent(Enum):
+    """How much of the test code a rebuild needs. A tool may always build more."""
+
+    EVERYTHING = auto()
+    FILES = auto()  # those of the trial's tests, to the byte as in a whole build
+    TESTS = auto()  # only the trial's tests: a lean build
+
+
 @dataclass(frozen=True)
 class Rebuilt:
     """The project, built again with one file replaced."""
 
     source: Source
-    lean: bool = False  # the tool may save time by building only the trial's tests
+    extent: Extent = Extent.EVERYTHING
 
     def without_mutant(self) -> Original:
         return Original()
@@ -30,6 +39,7 @@ class SwitchedBuild:
 
     sandbox: Sandbox
     mutated: Sequence[str]  # the files that have switches
+    lacks: frozenset[str] = frozenset()  # test files that were left out, as unlikely to be needed
 
 
 @dataclass(frozen=True)

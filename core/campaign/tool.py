@@ -1,7 +1,7 @@
 """What a campaign needs from a test tool: building, analysing tests, and running them."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.campaign.programs import SwitchedBuild
@@ -89,6 +89,8 @@ class PlainBuild:
     pins: Sequence[Pin]  # workers keep these up to date with each mutant, if they can
     analysis: TestAnalysis
     runner: Runner
+    # The tests of each suite, where the tool can tell them without a run.
+    listed: Mapping[TestId, Sequence[TestId]] = field(default_factory=dict)
 
 
 class Builder(Protocol):

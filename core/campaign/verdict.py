@@ -51,6 +51,33 @@ class Verdict:
         first = self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
         return [first, *self.other_killers] if first else []
 
+    def as_far_as(self, tests: Sequence[TestId]) -> "Verdict":
+        """What a survivor's verdict says of only some of its tests. The others have yet to run."""
+        kept = set(tests)
+        return Verdict(
+            Status.PENDING,
+            tests_run=tests,
+            reached_by=[test for test in self.reached_by if test in kept],
+            infects=self.infects and [test for test in self.infects if test in kept],
+        )
+
+    def after(self, earlier: "Verdict") -> "Verdict":
+        """With what is known of the tests that the mutant passed in an earlier campaign."""
+        explains = self.reached_by or (self.status in UNDETECTED and earlier.reached_by)
+        if not (explains and earlier.tests_run):
+            return self
+        passed = set(earlier.tests_run)
+        own = self.as_far_as([test for test in self.reached_by if test not in passed])
+        parts = [part for part in (earlier, own) if part.reached_by]
+        can_tell = parts and all(part.infects is not None for part in parts)
+        undetected = Status.SURVIVED if parts else Status.NO_COVERAGE
+        return replace(
+            self,
+            status=undetected if self.status in UNDETECTED else self.status,
+            reached_by=sorted(test for part in parts for test in part.reached_by),
+            infects=sorted(test for part in parts for test in part.infects or ()) if can_tell else None,
+        )
+
     def redacted(self, redact: Callable[[str], str]) -> "Verdict":
         return replace(
             self, reason=redact(self.reason), log=redact(self.log), failed_test=redact(self.failed_test)
@@ -81,6 +108,8 @@ class Results:
     verdicts: Mapping[Mutant, Verdict] = field(default_factory=dict)
     tests: Sequence[TestId] = ()
     flaky: frozenset[TestId] = frozenset()
+    # The fingerprints of the tests that passed with no mutant on, in the last campaign.
+    passed_before: Mapping[TestId, str] = field(default_factory=dict)
     seconds: Mapping[str, float] = field(default_factory=dict)  # per stage
     rechecks: Mapping[Mutant, Recheck] = field(default_factory=dict)
 

@@ -36,6 +36,7 @@ class Selection:
     functions: tuple[str, ...] = ()
     operators: tuple[Operator, ...] = operators.ALL
     where: str = ""  # for errors: the setting that made this selection
+    ids: frozenset[str] = frozenset()  # if any, only these mutants
 
     def admits(self, member: Member) -> bool:
         in_contract = not self.contracts or member.contract in self.contracts
@@ -78,6 +79,7 @@ def generate(
                 mutant
                 for mutant in candidates(tree, selection.operators)
                 if selection.admits(mutant.member) and mutant.member.contract not in tests
+                if not selection.ids or mutant.id in selection.ids
             )
         if checking is not Checking.NONE:
             found = compiling(batch[0].compilation, found, with_code=checking is Checking.CODE)

@@ -117,6 +117,6 @@ def from_mutation_json(report: Mapping[str, Any]) -> tuple[Results, About]:
                 rebuilt=mutant.id in rebuilt,
             )
     flaky = frozenset(tests[name] for name in config["flakyTests"])
-    results = Results(verdicts, list(tests.values()), flaky, config["seconds"])
+    results = Results(verdicts, list(tests.values()), flaky, seconds=config["seconds"])
     shard = config["about"]["shard"]
     return results, About(**config["about"] | {"shard": shard and tuple(shard)})

@@ -24,14 +24,19 @@ def answer_in_parts(request: Mapping[str, Any], ask: Ask, version: Version, core
     """Under via-IR the code does the same as solc's own, but is not the same to the byte."""
     if request["language"] != "Solidity":
         return ask(request)
-    given = request["settings"]["outputSelection"]
-    by_file = {unit: given.get(unit) or given.get("*", {}) for unit in request["sources"]}
-    selection = {unit: outputs for unit, outputs in by_file.items() if any(outputs.values())}
+    selection = selection_of(request)
     with threads(cores) as pool:
         build = _SplitBuild(request, ask, pool, cores)
         if request["settings"].get("viaIR") and version >= _STABLE_IR and _asks_for_plain_code(selection):
             return build.by_contract(selection, version)
         return build.by_file(selection)
+
+
+def selection_of(request: Mapping[str, Any]) -> Selection:
+    """With each file that has any output named by itself."""
+    given = request["settings"]["outputSelection"]
+    by_file = {unit: given.get(unit) or given.get("*", {}) for unit in request["sources"]}
+    return {unit: outputs for unit, outputs in by_file.items() if any(outputs.values())}
 
 
 class _SplitBuild:

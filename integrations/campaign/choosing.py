@@ -13,11 +13,13 @@ from core.mutation.generation import Selection, Target, generate, sample
 from core.mutation.ignoring import rules_in
 from core.mutation.mutant import Mutant
 from core.support.errors import UnderstudyError, unknown_name
-from core.support.hashing import digest
-from integrations.campaign import git
+from core.support.hashing import digest, hash_file
+from integrations.campaign import git, reports
 from integrations.campaign.settings import Settings
 from integrations.campaign.sources import is_test_contract
 from integrations.gambit.config import read_config
+
+_CHOOSE_NOTHING = {"fail_under", "fresh", "jobs", "scheduler", "time_budget", "verbose", "verify"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,15 @@ class Chooser:
         self._base = settings.since and git.merge_base(root, settings.since)
         self._rules = cache(lambda source: list(rules_in(source)))
         self.paths = [request.file for request in self._requests if request.file] or settings.paths
+        choices = settings.model_dump(exclude=_CHOOSE_NOTHING)
+        self.fingerprint = digest(choices, config and hash_file(config), self._base)
         self.all_shards = ""  # a hash of the mutants of every shard
 
     def choose(self, targets: Sequence[Target]) -> dict[Mutant, Verdict]:
         settings = self._settings
-        by_id: dict[str, Mutant] = {}
-        for request in self._requests:
-            by_id |= {mutant.id: mutant for mutant in self._requested(request, targets)}
+        by_id = self._retested(targets) or {
+            mutant.id: mutant for request in self._requests for mutant in self._requested(request, targets)
+        }
         if not (by_id or self._base):
             raise UnderstudyError(
                 f"nothing to mutate in the {len(targets)} chosen source files that the project builds",
@@ -60,6 +64,17 @@ class Chooser:
         order = {name: number for number, name in enumerate(by_id)}
         mutants.sort(key=lambda mutant: (mutant.source.path, mutant.span.start, order[mutant.id]))
         return {mutant: self._first_verdict(mutant) for mutant in mutants}
+
+    def _retested(self, targets: Sequence[Target]) -> dict[str, Mutant]:
+        """The mutants of --only, if they are where the last report has them. That spares making others."""
+        ids, outdir = frozenset(self._settings.only), self._settings.outdir
+        if not (ids and (outdir / reports.REPORT).exists()):
+            return {}
+        paths = {mutant.source.path for mutant in reports.read_report(outdir)[0].verdicts if mutant.id in ids}
+        chosen = tuple(dict.fromkeys(o for request in self._requests for o in request.selection.operators))
+        targets = [target for target in targets if target.source.path in paths]
+        found = generate(targets, Selection(operators=chosen, ids=ids), is_test=is_test_contract)
+        return {mutant.id: mutant for mutant in found} if len(found) == len(ids) else {}
 
     def _requested(self, request: _Request, targets: Sequence[Target]) -> list[Mutant]:
         file = request.file and request.file.resolve()

@@ -27,6 +27,7 @@ from core.support.redaction import Redactor
 from integrations.campaign import display, git, reports
 from integrations.campaign.choosing import Chooser
 from integrations.campaign.debug_log import DebugLog
+from integrations.campaign.rerun import recall_run, remember_run
 from integrations.campaign.settings import load_settings
 from integrations.campaign.tool import OpenProject, load_tool
 from integrations.cli import console
@@ -53,7 +54,7 @@ class MutateCommand:
                 project = self._open(scratch, keeps_log=not only_list)
                 display.compilers(project.compilers)
                 if only_list:
-                    display.listing(list(self._chooser.choose(project.targets)))
+                    display.listing(list(self._chooser.choose(project.targets())))
                 else:
                     self._run_and_report(project)
         except UnderstudyError as error:
@@ -74,26 +75,34 @@ class MutateCommand:
         self._log.write_to(self._outdir, self._redact, verbose=self._settings.verbose)
 
     def _run_and_report(self, project: OpenProject) -> None:
+        settings, outdir, choice = self._settings, self._outdir.path, self._chooser.fingerprint
+        with closing(self._store(project)) as store:
+            can_repeat = not (settings.only or settings.equivalents)
+            if recalled := can_repeat and recall_run(store, outdir, choice):
+                results, about = recalled[0], replace(self._about(project), campaign=recalled[1].campaign)
+            else:
+                results, about = self._run_campaign(project, store), self._about(project)
+            report = self._write(results, about)
+            remember_run(store, outdir, choice)
+        display.summary(results, about, report)
+        if results.rechecks:
+            display.verification(results.rechecks)
+        display.gate(results, settings.fail_under)
+
+    def _run_campaign(self, project: OpenProject, store: Store) -> Results:
         settings = self._settings
-        timing, deadline = (
-            Timing(settings.jobs),
-            settings.time_budget and self._started + settings.time_budget,
-        )
-        options, choose = project.options(settings), partial(self._chooser.choose, project.targets)
+        timing, options = Timing(settings.jobs), project.options(settings)
+        deadline = settings.time_budget and self._started + settings.time_budget
+        choose = partial(self._chooser.choose, project.targets())
         try:
-            with closing(self._store(project)) as store, self._executor(project, timing) as executor:
-                results = run_campaign(
+            with self._executor(project, timing) as executor:
+                return run_campaign(
                     Campaign(options, choose, executor, store, console, timing, self._redact, deadline)
                 )
         except Interrupted as interrupt:
             if interrupt.results.verdicts:
                 display.interrupted(interrupt.results, self._write(interrupt.results, self._about(project)))
             raise
-        about = self._about(project)
-        display.summary(results, about, self._write(results, about))
-        if results.rechecks:
-            display.verification(results.rechecks)
-        display.gate(results, settings.fail_under)
 
     def _executor(self, project: OpenProject, timing: Timing) -> AbstractContextManager[Executor]:
         if not self._settings.scheduler:
@@ -108,7 +117,7 @@ class MutateCommand:
         setup = digest(version("understudy"), project.versions, project.setup, tool_environment(), options)
         files = digest(setup, project.contents.of(lambda name: name not in project.built_files))
         surroundings = digest(environment(), project.contents.of(project.built_files.__contains__))
-        fresh = bool(settings.fresh or settings.only or settings.verify)
+        fresh = bool(settings.fresh or settings.verify)
         file = self._outdir.path / "results.sqlite"
         return Store(file, self._create_outdir, setup, files, surroundings, fresh=fresh)
 

@@ -1,6 +1,6 @@
 """What the `mutate` command needs from a test tool's package."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -20,7 +20,7 @@ from integrations.campaign.settings import Settings
 class OpenProject:
     """A snapshot of the user's project, and the means to build it."""
 
-    targets: Sequence[Target]
+    targets: Callable[[], Sequence[Target]]  # it may have to build, so call it before using the builder
     builder: Builder
     compilers: Sequence[Solc]
     versions: Mapping[str, str]

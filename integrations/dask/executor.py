@@ -40,7 +40,7 @@ class DaskExecutor:
         self._preparing: Sequence[Any] = ()  # futures; Dask drops a task that nobody holds
         self.flaky: frozenset[TestId] = frozenset()
 
-    def start(self) -> None:
+    def start(self, results: Results) -> None:
         """Workers are sent the project and the mutants together, so there is nothing to begin with."""
 
     def prepare(self, results: Results) -> DryRun:

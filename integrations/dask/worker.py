@@ -107,6 +107,7 @@ def _open(shipment: Shipment, root: Path, settings: Settings, scratch: Path, red
     here, there = project.versions[shipment.tool], shipment.versions[shipment.tool]
     if here != there:
         raise UnderstudyError(f"a worker has {shipment.tool} {here}, not {there}", "Install the same one.")
+    project.targets()
     return project
 
 

@@ -1,5 +1,7 @@
 """Sorts the arguments that the user gave for `forge test` by where each has to go."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -77,3 +79,9 @@ def _sort(forge: Path, option: Option, arguments: ForgeArguments) -> None:
         if flag not in _SETTINGS_ONLY.split():
             arguments.for_test += option.words
             arguments.for_build += [] if objection(forge, "build", option.words) else option.words
+
+
+def skipping(names: Iterable[str]) -> list[str]:
+    """The arguments that leave these files out of a build, unless another imports them."""
+    globs = (re.sub(r"[][*?{}\\]", r"\\\g<0>", name) for name in sorted(names) if "/" in name)
+    return [word for glob in globs for word in ("--skip", glob)]

@@ -1,6 +1,7 @@
 """forge, as the Builder of a campaign."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import count
 
 from core.campaign.programs import SwitchedBuild
@@ -9,11 +10,13 @@ from core.campaign.tool import PlainBuild
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
 from core.support.process import Finished
+from integrations.forge.arguments import skipping
+from integrations.forge.build_output import BuildOutput
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.kept_builds import KeptBuilds
 from integrations.forge.project import ForgeProject
 from integrations.forge.runner import ForgeRunner
-from integrations.forge.split_solc import splitting_code
+from integrations.forge.solc_proxy import splitting_code
 
 
 class ForgeBuilder:
@@ -32,20 +35,31 @@ class ForgeBuilder:
 
     def build_plain(self) -> PlainBuild:
         built = BuiltProject(self._project, self._kept)
-        return PlainBuild(list(built.listed), built.pins, built.analysis, ForgeRunner(built))
+        tests = {suite: built.tests_of([suite]) for suite in built.listed}
+        # forge's list does not say which overloads of a name the filters let in.
+        listed = {suite: found for suite, found in tests.items() if len(found) == len(built.listed[suite])}
+        return PlainBuild(list(built.listed), built.pins, built.analysis, ForgeRunner(built), listed)
 
     def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
-        sandbox, built = self._build_draft(sources, [])
+        sandbox, built = self._build_draft(sources, skipping(self._unneeded))
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
         self._kept.keep(sandbox, built.seconds, list(placed))
         self._draft, self._edited = None, ()
-        return SwitchedBuild(sandbox, list(placed))
+        lacks = self._unneeded - set(BuildOutput(self._project, sandbox).names.values())
+        for name in lacks:
+            sandbox.at(self._project.layout.path(name)).unlink()  # or `forge test` would build it
+        return SwitchedBuild(sandbox, list(placed), lacks)
 
     def compiles(self, sources: Sequence[Source], *, with_tests: bool) -> bool:
-        words = [] if with_tests else ["--", *(source.path for source in sources)]
+        words = skipping(self._unneeded) if with_tests else ["--", *(source.path for source in sources)]
         return not self._build_draft(sources, words)[1].returncode
+
+    @cached_property
+    def _unneeded(self) -> frozenset[str]:
+        """A retest has stored verdicts for the test files that are as the whole campaign had them."""
+        return frozenset(filter(self._project.is_test_code, self._kept.unchanged_since_campaign()))
 
     def _build_draft(self, sources: Sequence[Source], words: Sequence[str]) -> tuple[Sandbox, Finished]:
         project = self._project

@@ -15,6 +15,7 @@ from typing import Any
 
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.storage.outdir import Outdir
+from core.solidity.call_graph import imported_by
 from core.support.files import write_atomically
 from core.support.hashing import digest
 from integrations.campaign.settings import Settings
@@ -23,6 +24,9 @@ from integrations.forge.overrides import NO_SCRIPTS
 from integrations.forge.project import ForgeProject
 
 _WORTH_KEEPING_SECONDS = 1
+_PLAIN, _SWITCHED = "builds/plain.zip", "builds/switched.zip"
+_SOURCES = "sources.json"  # in each: the hash of every file, with no switches in it, and its imports
+_UNREADABLE = (OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error)  # only time is lost
 
 
 class KeptBuilds:
@@ -38,17 +42,23 @@ class KeptBuilds:
         """Says whether there was a build to start from."""
         if self._fresh:
             return False
-        for kind in dict.fromkeys([tuple(switched), ()]):
-            # Only time is lost without it.
-            with (
-                suppress(OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error),
-                zipfile.ZipFile(self._file(kind)) as archive,
-            ):
+        # A retest's few switches have nothing in common with the whole campaign's.
+        for kind in dict.fromkeys([() if self._is_retest else tuple(switched), ()]):
+            with suppress(*_UNREADABLE), zipfile.ZipFile(self._file(kind)) as archive:
                 if archive.comment == self._key(kind):
                     return self._lay_out(sandbox, json.loads(archive.read(CACHE_FILE)), archive.read)
-        with suppress(OSError, ValueError, LookupError):
+        with suppress(*_UNREADABLE):
             return self._restore_own(sandbox)
         return False
+
+    def unchanged_since_campaign(self) -> set[str]:
+        """In a retest, the files that are as in the kept switched build, and so is all that they import."""
+        if self._is_retest and not self._fresh:
+            with suppress(*_UNREADABLE), zipfile.ZipFile(self._outdir.path / _SWITCHED) as archive:
+                hashes, imports = json.loads(archive.read(_SOURCES))
+                same = {name for name, found in self._hashes().items() if hashes.get(name) == found}
+                return {name for name in same if imported_by(imports, [name]) <= same}
+        return set()
 
     def keep(self, sandbox: Sandbox, seconds: float, switched: Sequence[str] = ()) -> None:
         if switched and self._is_retest:
@@ -65,6 +75,7 @@ class KeptBuilds:
         ) as archive:
             archive.comment = self._key(switched)
             archive.write(output.cache_file, CACHE_FILE)
+            archive.writestr(_SOURCES, json.dumps([self._hashes(), output.imports]))
             for path in _paths_in(output.cache):
                 archive.write(output.out / path, path)
         self._outdir.create()
@@ -117,7 +128,10 @@ class KeptBuilds:
         return digest(settings, sorted(switched)).encode()
 
     def _file(self, switched: Sequence[str]) -> Path:
-        return self._outdir.path / "builds" / ("switched.zip" if switched else "plain.zip")
+        return self._outdir.path / (_SWITCHED if switched else _PLAIN)
+
+    def _hashes(self) -> dict[str, str]:
+        return {name: digest(self._project.read(name).text) for name in self._project.compilations}
 
 
 def _entries(file: Mapping[str, Any]) -> list[Mapping[str, str]]:

@@ -1,13 +1,13 @@
-"""A rebuild for a few tests. It leaves out the other test files, and the bodies of the other tests.
+"""A rebuild for a few tests. It leaves out the other test files, and a lean one the other tests' bodies too.
 
 Every declaration and comment stays, so the tests that run keep their settings and their selectors. Code that
 is not a test's is always built, since a mutant may stop it from compiling.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from core.campaign.programs import Extent, Rebuilt
 from core.campaign.trial import TestId
 from core.solidity.call_graph import imported_by
 from core.solidity.outline import Declaration
@@ -19,12 +19,13 @@ class Edits(NamedTuple):
     """How a rebuild differs from the plain build."""
 
     sources: Sequence[Source] = ()
-    skips: Sequence[str] = ()  # forge's arguments
+    skipped: Sequence[str] = ()  # files that get no code
+    is_exact: bool = True  # solc still reads those, since under via-IR they can alter the code of others
 
 
-def lean_edits(plain: BuiltProject, mutated: Source, tests: Sequence[TestId]) -> Edits:
-    footprints = [plain.analysis.footprint(test) for test in tests]
-    if any(footprint.loads_artifacts for footprint in footprints):
+def edits_for(plain: BuiltProject, program: Rebuilt, tests: Sequence[TestId]) -> Edits:
+    mutated, footprints = program.source, [plain.analysis.footprint(test) for test in tests]
+    if program.extent is Extent.EVERYTHING or any(footprint.loads_artifacts for footprint in footprints):
         return Edits([mutated])
     graph, changed = plain.analysis.call_graph, _changed_declarations(plain, mutated)
     # solc may reject a constant's new value wherever it is used, as a divisor or the length of an array.
@@ -33,18 +34,17 @@ def lean_edits(plain: BuiltProject, mutated: Source, tests: Sequence[TestId]) ->
         file for found in changed for file in graph.run_by_constructors_with_immutables.get(found.place, ())
     )
     kept = users.union(*(footprint.named for footprint in footprints))
-    sources = [mutated]
-    for file in sorted({test.file for test in tests} - {mutated.path}):
+    sources, files = [mutated], {test.file for test in tests} | {mutated.path}
+    for file in sorted(files - {mutated.path}) if program.extent is Extent.TESTS else ():
         bodies = (test.body for test in plain.analysis.tests_in(file) if test.place not in kept)
         sources.append(
             Source(file, plain.project.read(file).edited(Edit(body, "{}") for body in bodies if body))
         )
     imports, edited = plain.output.imports, {source.path for source in sources}
     own_code = (name for name in imports if not plain.analysis.is_test_code(name))
-    needed = imported_by(imports, [*own_code, *edited, *deploying, *(place.path for place in users)])
-    stale = (name for name in imports if name not in needed and edited & imported_by(imports, [name]))
-    globs = (re.sub(r"[][*?{}\\]", r"\\\g<0>", name) for name in stale if "/" in name)
-    return Edits(sources, [word for glob in globs for word in ("--skip", glob)])
+    needed = imported_by(imports, [*own_code, *files, *deploying, *(place.path for place in users)])
+    stale = [name for name in imports if name not in needed and edited & imported_by(imports, [name])]
+    return Edits(sources, [name for name in stale if "/" in name], program.extent is Extent.FILES)
 
 
 def _changed_declarations(plain: BuiltProject, mutated: Source) -> list[Declaration]:

@@ -1,5 +1,6 @@
 """A worker's copy of the plain build, which is edited and rebuilt for a mutant."""
 
+from functools import cache
 from pathlib import Path
 
 from core.campaign.programs import Original, Rebuilt
@@ -8,9 +9,11 @@ from core.campaign.tool import build_time_limit
 from core.campaign.trial import Problem, Run, Trial
 from core.solidity.solc import is_rejection
 from integrations.forge import scope
+from integrations.forge.arguments import skipping
 from integrations.forge.build_output import BuildOutput
 from integrations.forge.built_project import BuiltProject
-from integrations.forge.lean import Edits, lean_edits
+from integrations.forge.lean import Edits, edits_for
+from integrations.forge.solc_proxy import omitting, omitting_code
 from integrations.forge.testing import Tester, exactly
 
 _MAX_PATTERN = 60_000  # characters; the system limits the length of an argument
@@ -24,17 +27,13 @@ class RebuiltCopy:
         self._writable = layout.writable(plain.output.sandbox)
         self._sandbox = plain.output.sandbox.clone(top, [layout.out, layout.cache, *self._writable])
         self._tester = Tester(plain, self._sandbox)
+        self._stand_ins = cache(lambda: plain.project.compilers.stand_ins(top.parent / "solc", omitting_code))
         self._edits = Edits()
         self._is_built = False
 
     def run(self, trial: Trial) -> Run:
-        edits, program = Edits(), trial.program
-        if isinstance(program, Rebuilt):
-            edits = (
-                lean_edits(self._plain, program.source, trial.tests)
-                if program.lean
-                else Edits([program.source])
-            )
+        program = trial.program
+        edits = edits_for(self._plain, program, trial.tests) if isinstance(program, Rebuilt) else Edits()
         try:
             return self._load(edits) or (self._test(trial) if trial.tests else Run())
         finally:
@@ -63,7 +62,12 @@ class RebuiltCopy:
         return Run(problem=Problem.PIN, log=failure.cannot_follow) if isinstance(failure, Pin) else failure
 
     def _build(self) -> Run | None:
-        built = self._project.build(self._sandbox, self._edits.skips, build_time_limit(self._plain.seconds))
+        skipped, limit = self._edits.skipped, build_time_limit(self._plain.seconds)
+        if skipped and self._edits.is_exact:
+            units = [unit for unit, name in self._plain.output.names.items() if name in skipped]
+            built = self._project.build(self._sandbox, [], limit, self._stand_ins() | omitting(units))
+        else:
+            built = self._project.build(self._sandbox, skipping(skipped), limit)
         if built.returncode == 0:
             return None
         problem = Problem.COMPILER if is_rejection(built.output) else Problem.TOOLING
@@ -83,7 +87,11 @@ class RebuiltCopy:
 
     def _test_matching(self, trial: Trial) -> Run:
         aliases = {test.whole_suite: test.suite for test in trial.tests}
-        words = [*self._edits.skips, "--match-contract", f"{exactly(aliases.values())}|{scope.SUITE_PATTERN}"]
+        words = [
+            *skipping(self._edits.skipped),
+            "--match-contract",
+            f"{exactly(aliases.values())}|{scope.SUITE_PATTERN}",
+        ]
         pattern = exactly([scope.TEST, *(test.name for test in trial.tests)])
         if trial.tests[0].name and len(pattern) < _MAX_PATTERN:
             words += ["--match-test", pattern]

@@ -25,7 +25,7 @@ def open_project(
     redact.add(settings.secrets)
     project = ForgeProject(forge, ForgeLayout(root, settings, arguments), arguments, scratch, paths)
     return OpenProject(
-        targets=project.targets,
+        targets=lambda: project.targets,
         builder=ForgeBuilder(project, KeptBuilds(project, ours), ours.jobs),
         compilers=project.compilers.all,
         versions=project.versions,

@@ -1,20 +1,23 @@
 """Hardhat, as the Builder of a campaign."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import cached_property
 from itertools import count
 
 from core.campaign.preparation.baseline import no_tests
 from core.campaign.programs import SwitchedBuild
+from core.campaign.sandbox.pins import Pin
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.tool import PlainBuild
 from core.campaign.trial import TestId
+from core.mutation.generation import Target
 from core.mutation.schemata import switch
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
 from core.support.errors import BaselineError
 from integrations.hardhat.analysis import HardhatAnalysis
-from integrations.hardhat.artifacts import pins_in, read_artifacts
+from integrations.hardhat.artifacts import HardhatArtifact, pins_in, read_artifacts
 from integrations.hardhat.copies import RebuiltCopies
 from integrations.hardhat.driver import DriverError
 from integrations.hardhat.project import HardhatProject
@@ -24,22 +27,32 @@ from integrations.hardhat.units import find_units
 
 
 class HardhatBuilder:
-    def __init__(self, project: HardhatProject, mutated: Collection[str], jobs: int) -> None:
+    def __init__(self, project: HardhatProject, targets: Callable[[], Sequence[Target]], jobs: int) -> None:
         self._project = project
-        self._mutated = mutated
+        self._targets = targets
         self._jobs = jobs
-        self._artifacts = read_artifacts(project)
-        self._pins = pins_in(project, self._artifacts, mutated)
         self._numbers = count()
         # Tries at a switched build share a sandbox, and so Hardhat's cache, until one of them is handed out.
         self._draft: Sandbox | None = None
         self._edited: Sequence[str] = ()
 
+    @cached_property
+    def _mutated(self) -> set[str]:
+        return {target.source.path for target in self._targets()}
+
+    @cached_property
+    def _artifacts(self) -> list[HardhatArtifact]:
+        return read_artifacts(self._project)
+
+    @cached_property
+    def _pins(self) -> list[Pin]:
+        return pins_in(self._project, self._artifacts, self._mutated)
+
     def sources(self) -> Iterable[Source]:
         return map(self._project.read, self._project.imports)
 
     def build_plain(self) -> PlainBuild:
-        """The project was compiled when it was opened. This finds its tests, by running them."""
+        """Finding the targets has compiled the project. This finds its tests, by running them."""
         project, rebuilt = self._project, RebuiltCopies(self._project, self._pins)
         try:
             units = find_units(

@@ -74,7 +74,7 @@ class HardhatProject:
         self._builds: list[tuple[Compilation, list[str]]] = []
         self.imports: dict[str, list[str]] = {}
         self.build_seconds = 0.0
-        self._build(limits_size=described["limitsSize"])
+        self._limits_size: bool = described["limitsSize"]
 
     def start(self, sandbox: Sandbox, *, switched: bool = False, observes: bool = False) -> Driver:
         """A driver that `observes` reports what the config and the tests use."""
@@ -106,7 +106,10 @@ class HardhatProject:
     def target(self, name: str) -> Target:
         return Target(self.read(name), self._compilations[name])
 
-    def targets(self, paths: Sequence[Path]) -> list[Target]:
+    def build_and_find(self, paths: Sequence[Path]) -> list[Target]:
+        """The files to mutate. Only a build tells which compiler and settings each has."""
+        self._build()
+
         def is_own(name: str) -> bool:
             return not is_test_path(name) and "node_modules" not in Path(name).parts
 
@@ -115,7 +118,7 @@ class HardhatProject:
         )
         return [self.target(name) for name in names if name in self._compilations]
 
-    def _build(self, *, limits_size: bool) -> None:
+    def _build(self) -> None:
         started = time.monotonic()
         with closing(self.start(self.plain, observes=True)) as driver:
             try:
@@ -142,7 +145,8 @@ class HardhatProject:
                 self._compilations[name] = compilation
                 self.imports[name] = list(map(self.name_of, imported))
         sizes = (size for entry in built for size in entry["sizes"])
-        self._options["keepSizeLimit"] = limits_size and switch.is_near_size_limit(sizes, _CODE_SIZE_LIMIT)
+        is_near_limit = switch.is_near_size_limit(sizes, _CODE_SIZE_LIMIT)
+        self._options["keepSizeLimit"] = self._limits_size and is_near_limit
 
     def _require_tests(self, named: Sequence[str]) -> None:
         known = {file for files in self.test_files.values() for file in files}

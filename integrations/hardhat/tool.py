@@ -1,6 +1,7 @@
 """Opens a Hardhat project for the shared `mutate` command."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from core.support.hashing import digest
@@ -24,11 +25,10 @@ def open_project(
     project = HardhatProject(
         root, driver_options(root, settings.test_args) | {"major": major}, scratch, redact
     )
-    targets = project.targets(paths)
-    builder = HardhatBuilder(project, {target.source.path for target in targets}, settings.jobs)
+    targets = cache(lambda: project.build_and_find(paths))
     return OpenProject(
         targets=targets,
-        builder=builder,
+        builder=HardhatBuilder(project, targets, settings.jobs),
         snapshot=project.plain,
         contents=project.contents,
         compilers=project.compilers,

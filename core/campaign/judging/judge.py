@@ -24,7 +24,7 @@ from core.campaign.judging.watching import watch_long_tests
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust
 from core.campaign.preparation.switching import SwitchedMutants
-from core.campaign.programs import Rebuilt
+from core.campaign.programs import Extent, Rebuilt
 from core.campaign.scheduler import Procedure, retrying
 from core.campaign.tool import TestAnalysis
 from core.campaign.trial import Problem, TestId, TestKind, Trial
@@ -156,8 +156,8 @@ class SwitchJudge:
         )
 
     def _rebuild(self, mutant: Mutant, tests: Sequence[Reach], need: NeedsRebuild) -> Procedure[Verdict]:
-        full, passed = Rebuilt(mutant.mutated()), list(need.passed)
-        lean = replace(full, lean=True)
+        full, passed = Rebuilt(mutant.mutated(), Extent.FILES), list(need.passed)
+        lean = replace(full, extent=Extent.TESTS)
         # Building only the likeliest killers is much quicker than building all that import the file.
         likeliest = _for_lean_rebuild(tests, need.suspects or need.remaining)
         decision = yield from run_on_rebuild(lean, likeliest, self._baseline, self._confirmer)
@@ -180,7 +180,7 @@ def judge_by_every_test(judge: Judge, mutant: Mutant, cleared: Collection[TestId
 
 
 def _compile(mutant: Mutant, decision: Decision) -> Procedure[Verdict]:
-    run = yield from retrying(Trial(Rebuilt(mutant.mutated(), lean=True), []))
+    run = yield from retrying(Trial(Rebuilt(mutant.mutated(), Extent.TESTS), []))
     if run.problem:
         return verdict_of(Aborted(run.problem, run.log, decision.passed), rebuilt=True)
     return verdict_of(decision, rebuilt=False)

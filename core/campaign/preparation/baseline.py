@@ -1,7 +1,7 @@
 """Runs the tests with no mutant on. Nothing is scored unless they pass."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
 from core.campaign.programs import Original, Program
 from core.campaign.scheduler import Procedure, Scheduler
@@ -23,6 +23,8 @@ class Baseline:
     results: dict[TestId, Result]  # of the tests that pass, and the skipped ones, which a mutant may wake
     flaky: set[TestId]  # it grows whenever a test is seen to fail with no mutant on
     timeout: float  # for one mutant's tests
+    # The tests that have not run, since they passed in an earlier campaign with this same fingerprint.
+    assumed: Mapping[TestId, str] = field(default_factory=dict)
 
     def usable(self, tests: Iterable[TestId], done: Iterable[TestId] = ()) -> list[TestId]:
         """Those that are neither flaky nor done."""
@@ -36,14 +38,39 @@ class Baseline:
                 yield test, result
 
 
-def take_baseline(plain: PlainBuild, scheduler: Scheduler, timeout: float | None) -> Baseline:
-    suites = plain.suites
+def take_baseline(
+    plain: PlainBuild, scheduler: Scheduler, timeout: float | None, passed_before: Mapping[TestId, str]
+) -> Baseline:
+    """`passed_before` has fingerprints. A test whose own is still the same does not run."""
+    assumed: dict[TestId, str] = {}
+    due: set[TestId] = set()
+    for suite in plain.suites:
+        tests = plain.listed.get(suite, ()) if passed_before else ()
+        # Tests that use the outside may rely on each other.
+        if any(plain.analysis.footprint(test).uses_outside for test in tests):
+            tests = ()
+        known = (test for test in tests if test in passed_before)
+        same = {t: passed_before[t] for t in known if plain.analysis.fingerprint(t) == passed_before[t]}
+        assumed |= same
+        due |= set(tests) - same.keys() if same else {suite}
+    baseline = extended(Baseline({}, set(), 0, assumed), due, plain, scheduler, timeout)
+    if not (assumed or any(result.outcome is Outcome.PASSED for result in baseline.results.values())):
+        raise no_tests()
+    return baseline
+
+
+def extended(
+    baseline: Baseline, due: Set[TestId], plain: PlainBuild, scheduler: Scheduler, timeout: float | None
+) -> Baseline:
+    """After running some more tests, or whole suites."""
+    suites = [suite for suite in plain.suites if suite in due]
     count = min(len(suites), _SHARDS_PER_JOB * scheduler.jobs)
     shards = [suites[start::count] for start in range(count)]
+    shards += grouped(sorted(due - set(suites)), lambda test: test.whole_suite).values()
     results: dict[TestId, Result] = {}
     for run in scheduler.run(Trial(Original(), shard) for shard in shards):
         results.update(_sound(run).results)
-    results = dict(sorted(results.items()))
+    results = dict(sorted((baseline.results | results).items()))
     failed = [test for test, result in results.items() if result.outcome is Outcome.FAILED]
     groups = grouped(failed, lambda test: (test.file, test.suite)).values()
     red = [
@@ -54,8 +81,6 @@ def take_baseline(plain: PlainBuild, scheduler: Scheduler, timeout: float | None
     if red:
         listed = "".join(f"\n  {test}: {results[test].reason}" for test in red[:10])
         raise _red(f"{len(red)} of {len(results)} tests", listed, plain.runner.passes_in_place(red))
-    if not any(result.outcome is Outcome.PASSED for result in results.values()):
-        raise no_tests()
     seconds = sum(result.seconds for result in results.values())
     if timeout is not None and timeout < seconds:
         raise BaselineError(
@@ -64,7 +89,9 @@ def take_baseline(plain: PlainBuild, scheduler: Scheduler, timeout: float | None
             "Raise --timeout, or leave it out.",
         )
     usable = {test: result for test, result in results.items() if result.outcome is not Outcome.FAILED}
-    return Baseline(usable, set(failed), timeout or _SLOWDOWN * seconds + _GRACE_SECONDS)
+    assumed = {test: fingerprint for test, fingerprint in baseline.assumed.items() if test not in results}
+    baseline.flaky.update(failed)
+    return Baseline(usable, baseline.flaky, timeout or _SLOWDOWN * seconds + _GRACE_SECONDS, assumed)
 
 
 def no_tests() -> BaselineError:

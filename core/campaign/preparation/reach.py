@@ -1,6 +1,6 @@
 """Learns which tests reach which code in the switched build, and how far to trust them there."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -68,15 +68,19 @@ def watching_seconds(plain_seconds: float) -> float:
 
 
 def learn_reach(
-    plain: PlainBuild, scheduler: Scheduler, baseline: Baseline, switched: SwitchedMutants
+    plain: PlainBuild, scheduler: Scheduler, baseline: Baseline, switched: SwitchedMutants, tests: Set[TestId]
 ) -> list[Reach]:
-    if not switched.build:
-        return [
-            Reach(test, result.seconds, result.kind, Trust.NONE, plain.analysis.footprint(test))
-            for test, result in baseline.results.items()
-        ]
-    prove_switch(plain.runner, scheduler, switched.build)
-    return _Learner(plain, scheduler, baseline, switched, switched.build).learn()
+    build, footprint = switched.build, plain.analysis.footprint
+    built = {test for test in tests if build and footprint(test).files.isdisjoint(build.lacks)}
+    results = ((test, baseline.results[test]) for test in sorted(tests - built))
+    reaches = [
+        Reach(test, ran.seconds, ran.kind, Trust.NONE, footprint(test), why_untrusted="has no switched build")
+        for test, ran in results
+    ]
+    if build and built:
+        prove_switch(plain.runner, scheduler, build)
+        reaches += _Learner(plain, scheduler, baseline, switched, build, sorted(built)).learn()
+    return reaches
 
 
 class _Learner:
@@ -89,6 +93,7 @@ class _Learner:
         baseline: Baseline,
         switched: SwitchedMutants,
         build: SwitchedBuild,
+        tests: Iterable[TestId],
     ) -> None:
         self._runner = plain.runner
         self._footprint = footprint = plain.analysis.footprint
@@ -97,7 +102,7 @@ class _Learner:
         self._build = build
         self._with_switches = {mutant.declaration for mutant in (*switched.probes, *switched.programs)}
         self._place_of = {probe: mutant.declaration for mutant, probe in switched.probes.items()}
-        loading = (test for test in baseline.results if not footprint(test).files.isdisjoint(build.mutated))
+        loading = (test for test in tests if not footprint(test).files.isdisjoint(build.mutated))
         self._tests = sorted(loading, key=lambda test: -baseline.results[test].seconds)
         self._limiting = {test for test in self._tests if footprint(test).gas_limited & self._with_switches}
 

@@ -63,7 +63,7 @@ def spread_out(mutants: Iterable[Mutant]) -> list[Mutant]:
 
 
 def _judge(project: PreparedProject, work: Work[Verdict]) -> None:
-    judge, mutants = project.judge, list(work.mutants)
+    judge, mutants = project.judge_for(work.mutants), list(work.mutants)
     # Survivors are finished last. Against a deadline, rounds keep it from dropping mostly them.
     size = _FIRST_ROUND if work.deadline else len(mutants)
     with project.timing.stage("testing mutants"):
@@ -83,7 +83,7 @@ def _judge_round(
             cleared[mutant] = frozenset(verdict.tests_run)
         else:
             del cleared[mutant]
-            work.done(mutant, verdict)
+            work.done(mutant, verdict.after(work.mutants[mutant]))
 
     def for_all(method: Callable[[Mutant, Collection[TestId]], Procedure[Verdict]]) -> None:
         project.scheduler.gather((step(m, method(m, cleared[m])) for m in list(cleared)), work.deadline)

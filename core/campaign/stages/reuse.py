@@ -2,12 +2,13 @@
 
 from core.campaign.campaign import Campaign
 from core.campaign.executor import DryRun
+from core.campaign.storage.store import Store
 from core.campaign.verdict import Results, Status
 
 
-def reuse_unchanged(campaign: Campaign, results: Results) -> Results:
+def reuse_unchanged(store: Store, results: Results) -> Results:
     """Those that were stored for this very project. It takes no build to tell."""
-    stored = {mutant: campaign.store.recall_unchanged(mutant) for mutant in results.pending}
+    stored = {mutant: store.recall_unchanged(mutant) for mutant in results.pending}
     return results.with_verdicts(
         {m: verdict for m, verdict in stored.items() if verdict and verdict.killer not in results.flaky}
     )

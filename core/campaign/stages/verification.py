@@ -41,9 +41,11 @@ def _to_verify(results: Results, options: Options) -> list[Mutant]:
 
 
 def _recheck(project: PreparedProject, work: Work[Recheck]) -> None:
+    judge = project.reference_judge
+
     def one(mutant: Mutant) -> Procedure[None]:
         fast, rebuild = work.mutants[mutant], Rebuilt(mutant.mutated())
-        rebuilt = yield from project.reference_judge.judge(mutant)
+        rebuilt = yield from judge.judge(mutant)
         by_luck = False
         if rebuilt.status in UNDETECTED:
             by_luck = yield from _also_fails(rebuild, fast)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,8 @@ _SCHEMA = f"""
         (mutant TEXT PRIMARY KEY, setup TEXT, project TEXT, verdict TEXT, evidence TEXT);
     CREATE TABLE IF NOT EXISTS evidence (id TEXT PRIMARY KEY, fingerprints TEXT);
     CREATE TABLE IF NOT EXISTS suite (project TEXT PRIMARY KEY, tests TEXT, flaky TEXT);
+    CREATE TABLE IF NOT EXISTS passed (setup TEXT PRIMARY KEY, fingerprints TEXT);
+    CREATE TABLE IF NOT EXISTS report (project TEXT PRIMARY KEY, fingerprint TEXT);
     DELETE FROM evidence WHERE id NOT IN (SELECT evidence FROM verdicts);
     PRAGMA user_version = {FORMAT};
     COMMIT;
@@ -61,6 +63,15 @@ class Store:
         tests, flaky = ([TestId(*test) for test in json.loads(column)] for column in row)
         return Results(tests=tests, flaky=frozenset(flaky))
 
+    def recall_passed(self) -> dict[TestId, str]:
+        """The tests that last passed with no mutant on, each with the fingerprint that it had."""
+        row = self._one("SELECT fingerprints FROM passed WHERE setup = ?", self._setup)
+        return {TestId(*test): fingerprint for test, fingerprint in (json.loads(row[0]) if row else ())}
+
+    def is_last_report(self, fingerprint: str) -> bool:
+        query = "SELECT 1 FROM report WHERE project = ? AND fingerprint = ?"
+        return bool(self._one(query, self._project, fingerprint))
+
     def recall_unchanged(self, mutant: Mutant) -> Verdict | None:
         query = "SELECT verdict FROM verdicts WHERE mutant = ? AND project IN (?, ?)"
         row = self._one(query, mutant.id, self._project, self._with_surroundings)
@@ -76,7 +87,7 @@ class Store:
         verdict = _decoded(row[0])
         unchanged, is_all_unchanged = self._compared(row[1], now)
         if verdict.status in UNDETECTED:
-            return verdict if is_all_unchanged else Verdict(Status.PENDING, tests_run=unchanged)
+            return verdict if is_all_unchanged else verdict.as_far_as(unchanged)
         stands = is_all_unchanged if needs_every_killer else verdict.killer in unchanged
         return verdict if verdict.status is Status.KILLED and stands else Verdict(Status.PENDING)
 
@@ -96,6 +107,17 @@ class Store:
             database.execute("DELETE FROM suite")
             row = self._project, json.dumps(tests), json.dumps(sorted(flaky))
             database.execute("INSERT INTO suite VALUES (?, ?, ?)", row)
+
+    def remember_passed(self, fingerprints: Mapping[TestId, str | None]) -> None:
+        with self._database() as database, database:
+            database.execute("DELETE FROM passed")
+            text = json.dumps([(test, found) for test, found in fingerprints.items() if found])
+            database.execute("INSERT INTO passed VALUES (?, ?)", (self._setup, text))
+
+    def remember_report(self, fingerprint: str) -> None:
+        with self._database() as database, database:
+            database.execute("DELETE FROM report")
+            database.execute("INSERT INTO report VALUES (?, ?)", (self._project, fingerprint))
 
     def close(self) -> None:
         if self._connection:

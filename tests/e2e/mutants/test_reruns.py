@@ -281,3 +281,52 @@ def test_a_build_starts_from_the_users_own_and_then_from_the_kept_one(tmp_path):
     assert suites_compiled() == ("Killed", ["A", "A", "B"])
     (folder / "understudy-out/results.sqlite").unlink()
     assert suites_compiled() == ("Killed", [])
+
+
+def test_a_retest_builds_and_runs_only_the_edited_tests(tmp_path):
+    test = "function test_%s() public { require(new Adder().add(2, %s); }\n"
+    files = {"foundry.toml": CONFIG, "src/Adder.sol": ADDER}
+    for name in "A", "B":
+        files[f"test/{name}.t.sol"] = (
+            f'import "../src/Adder.sol"; contract {name} {{\n{test % ("old", "2) == 4")}}}'
+        )
+    folder, compiled = write(tmp_path / "app", files), tmp_path / "compiled"
+    solc = write(tmp_path, {"solc": SLOW_SOLC % (compiled, install.obtain(SOLC).path)}) / "solc"
+    solc.chmod(0o755)
+    env, edited = {"FOUNDRY_SOLC": str(solc)}, folder / "test/A.t.sol"
+    (survivor,) = (m for m in mutate(folder, *BINARY, env=env).mutants if m["replacement"] == "a * b")
+
+    def retest(name, check, expect=0):
+        edited.write_text(edited.read_text().removesuffix("}") + test % (name, check) + "}")
+        compiled.write_text("")
+        outcome = mutate(folder, *BINARY, "--only", survivor["id"], env=env, expect=expect)
+        assert "B.t.sol" not in compiled.read_text()
+        assert "test_old" not in (folder / "understudy-out/debug.log").read_text()
+        return outcome, next(mutant for mutant in outcome.mutants if mutant["id"] == survivor["id"])
+
+    _, again = retest("weak", "2) > 0")
+    assert again["coveredBy"] == sorted([*survivor["coveredBy"], "test/A.t.sol:A:test_weak()"])
+    assert retest("strong", "3) == 5")[1]["killedBy"] == ["test/A.t.sol:A:test_strong()"]
+    assert "test_red()" in retest("red", "3) == 0", expect=3)[0].err
+    # Now the killer goes, so the tests that were left out have to judge it after all.
+    write(folder, files)
+    assert set(mutate(folder, *BINARY, "--only", survivor["id"], env=env).statuses.items()) >= {
+        ("a * b", "Survived")
+    }
+
+
+def test_an_unchanged_rerun_makes_no_mutants_and_the_same_reports(tmp_path):
+    source = "contract Pair { uint public a; function f(uint x) public {\r\n a = x;\r\n a += 2;\r\n } }"
+    folder = project(tmp_path, source, "function test_f() public { new Pair().f(1); }")
+    (folder / "src/Code.sol").write_bytes(source.encode())
+
+    def written(*words):
+        outcome, out = mutate(folder, *words), folder / "understudy-out"
+        files = (*out.glob("patches/*"), out / "mutation.md", out / "mutation.sarif")
+        parts = outcome.out, outcome.report["files"], outcome.report["config"]["about"]
+        return "generation" in outcome.report["config"]["seconds"], parts, {f: f.read_bytes() for f in files}
+
+    first, second = written(), written("--jobs", "1")
+    assert (first[0], second[0]) == (True, False)
+    assert first[1:] == second[1:]
+    assert written("-n", "2")[0]

@@ -16,14 +16,16 @@ SOURCES = {
         contract Leaf {
             uint immutable start;
             constructor(uint given) { start = given; }
-            function f(uint x) external view returns (uint) { require(x > 1, "an open { ( //"); return x + start; }
+            function f(uint x) external view returns (uint) { require(x > 1, "{ ( //"); return x + start; }
         }
         contract Linked { function f(uint x) external pure returns (uint) { return Outside.twice(x); } }
         contract Factory { function make() external returns (Leaf) { return new Leaf(1); } }""",
     "Users.sol": """import "Parts.sol";
         contract Deep { function f() external returns (Leaf) { return new Factory().make(); } }
         contract Linking { Linked linked = new Linked(); function f() external { linked = new Linked(); } }
-        contract Copying { function f() external pure returns (bytes memory) { return type(Factory).runtimeCode; } }""",
+        contract Copying {
+            function f() external pure returns (bytes memory) { return type(Factory).runtimeCode; }
+        }""",
 }
 OUTPUTS = ["abi", "metadata", *CODE_OUTPUTS]
 

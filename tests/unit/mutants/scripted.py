@@ -10,7 +10,7 @@ from core.campaign.judging.selection import Selector
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust
 from core.campaign.preparation.switching import SwitchedMutants
-from core.campaign.programs import MutantOn, NoMutantOn, Original, Rebuilt, SwitchedBuild
+from core.campaign.programs import Extent, MutantOn, NoMutantOn, Original, Rebuilt, SwitchedBuild
 from core.campaign.scheduler import Scheduler
 from core.campaign.tool import Footprint
 from core.campaign.trial import Brief, Outcome, Problem, Replay, Reseeded, Result, Run, TestId, TestKind
@@ -70,7 +70,8 @@ def describe(trial):
     program = {MutantOn: "switched", NoMutantOn: "off", Original: "original", Rebuilt: "rebuilt"}[
         type(trial.program)
     ]
-    program = "lean" if getattr(trial.program, "lean", False) else program + " traced" * trial.is_traced
+    is_lean = getattr(trial.program, "extent", None) is Extent.TESTS
+    program = "lean" if is_lean else program + " traced" * trial.is_traced
     match trial.inputs:
         case Brief():
             inputs = ", brief"

@@ -19,6 +19,7 @@ from tests.unit.mutants.scripted import MUTANT, SOURCE, id_of
 A, B = id_of("a"), id_of("b")
 ONE, TWO = replace(MUTANT, id="1"), replace(MUTANT, id="2")
 SURVIVED, BY_A, BY_B = Verdict(Status.SURVIVED), Verdict(Status.KILLED, A), Verdict(Status.KILLED, B)
+UNCOVERED = Verdict(Status.NO_COVERAGE)
 QUIET = SimpleNamespace(note=str, progress=lambda label, total: nullcontext(str))
 
 
@@ -30,12 +31,12 @@ class ScriptedExecutor:
         self.flaky, self.has_built = frozenset(), False
         self._evidence = Evidence({A: "a", B: fingerprint_of_b})
 
-    def start(self):
+    def start(self, results):
         self.has_built = True
 
     def prepare(self, results):
         self.has_built, self.flaky = True, results.flaky
-        return DryRun([A, B], [], {SOURCE.path: self._evidence})
+        return DryRun([A, B], [], {SOURCE.path: self._evidence}, self._evidence.fingerprints)
 
     def run(self, task, work):
         for mutant, verdict in work.mutants.items():
@@ -103,3 +104,24 @@ def test_an_equivalent_survivor_is_ignored_only_when_that_is_asked(campaign):
     results = campaign(ScriptedExecutor(SURVIVED, SURVIVED, True, False), equivalents=True)
     assert statuses(results) == ["Ignored", "Survived"]
     assert statuses(campaign(ScriptedExecutor())) == ["Survived", "Survived"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "found", "status", "reached_by", "infects"),
+    [
+        (Verdict(Status.SURVIVED, reached_by=[A, B], infects=[A, B]), UNCOVERED, "Survived", [A], [A]),
+        (Verdict(Status.SURVIVED, reached_by=[B], infects=[B]), UNCOVERED, "NoCoverage", [], None),
+        (UNCOVERED, Verdict(Status.SURVIVED, reached_by=[A], infects=[A]), "NoCoverage", [], None),
+        (
+            Verdict(Status.SURVIVED, reached_by=[A], infects=[]),
+            Verdict(Status.SURVIVED, reached_by=[A, B], infects=[A, B]),
+            "Survived",
+            [A, B],
+            [B],
+        ),
+        (SURVIVED, SURVIVED, "Survived", [], None),
+    ],
+)
+def test_a_survivor_keeps_what_was_known_of_its_unchanged_tests(stored, found, status, reached_by, infects):
+    verdict = found.after(stored.as_far_as([A]))
+    assert (verdict.status, list(verdict.reached_by), verdict.infects) == (status, reached_by, infects)
