@@ -1,13 +1,14 @@
 """The files of a finished switched build, made ready for workers to copy."""
 
 import json
+import re
 from functools import cache, cached_property
 from pathlib import Path
 
 from core.campaign.programs import SwitchedBuild
 from core.campaign.sandbox.pins import creation_code
 from core.campaign.trial import TestId
-from core.mutation.schemata import switch
+from core.mutation.schemata import gates, switch
 from integrations.forge.build_output import BuildOutput
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.evm import with_prologue
@@ -43,10 +44,7 @@ class SwitchedOutput:
             (json.loads(a.file.read_bytes()).get("deployedBytecode") or {}).get("object", "")
             for a in contracts
         )
-        return all(
-            64 * (code.count(switch.MARKER) + code.count(switch.WANTED_PREFIX)) <= _MAX_DIFFERENCE * len(code)
-            for code in codes
-        )
+        return all(_changing_digits(code) <= _MAX_DIFFERENCE * len(code) for code in codes)
 
     def _can_switch_libraries(self, suite: TestId) -> bool:
         """Whether a twin can put its position into the libraries that it links."""
@@ -66,6 +64,11 @@ class SwitchedOutput:
         for unit, file in self.output.cache["files"].items():
             file["contentHash"] = hashes[self.output.names[unit]]
         self.output.write_cache(self.output.cache["files"])
+
+
+def _changing_digits(code: str) -> int:
+    words = code.count(switch.MARKER) + code.count(switch.WANTED_PREFIX)
+    return 64 * words + 2 * len(re.findall(gates.PATTERN, code))
 
 
 def _slim(file: Path) -> None:

@@ -25,7 +25,7 @@ class TwinMaker:
         self._markers = markers
         artifact = json.loads(build.suites[suite].file.read_bytes())
         self._abi = [(_test_signature(item), item) for item in artifact["abi"] if item["type"] != "event"]
-        self._code: str = artifact["bytecode"]["object"].removeprefix("0x")
+        self._code: bytes = artifact["bytecode"]["object"].removeprefix("0x").encode()
         self._links: Mapping[str, Any] = artifact["bytecode"].get("linkReferences", {})
         is_invariant = any(test and test.startswith(INVARIANT_PREFIXES) for test, _ in self._abi)
         self._deployed = json.dumps(artifact["deployedBytecode"]).encode() if is_invariant else b""
@@ -34,7 +34,7 @@ class TwinMaker:
         ]
         # A fallback would answer for a merged invariant that was not mocked, and so pass without checking.
         has_fallback = any(item["type"] == "fallback" for item in artifact["abi"])
-        can_merge = with_prologue(self._code, "") is not None and not has_fallback
+        can_merge = with_prologue(self._code.decode(), "") is not None and not has_fallback
         self.plain_checks = {test for test, item in self._abi if test and not item["outputs"] and can_merge}
 
     def artifact(
@@ -42,7 +42,7 @@ class TwinMaker:
     ) -> bytes:
         """`merged` are those `tests` that run as one. Unless `shared`, the libraries are set already."""
         abi = [item for test, item in self._abi if test is None or (test in tests and test not in merged)]
-        code = self._markers.applied(position, self._code.encode(), wanted).decode()
+        code = self._markers.applied(position, self._code, wanted).decode()
         links = dict(self._links)
         prologue = ""
         for library, deployed in self._libraries if shared else ():

@@ -12,7 +12,7 @@ from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.tool import PlainBuild
 from core.campaign.trial import TestId
 from core.mutation.generation import Target
-from core.mutation.schemata import switch
+from core.mutation.schemata import gates, switch
 from core.solidity.solc import Diagnostic, diagnostics_in
 from core.solidity.source import Source
 from core.support.errors import BaselineError
@@ -91,7 +91,8 @@ class HardhatBuilder:
         self._edited = list(placed)
         with closing(project.start(draft)) as driver:
             try:
-                driver.ask("build", varying=[switch.MARKER, *(pin.digits for pin in self._pins)])
+                pins = (pin.digits for pin in self._pins)
+                driver.ask("build", varying=[switch.MARKER, gates.PATTERN, *pins])
             except DriverError as error:
                 return draft, diagnostics_in(str(error), lambda unit: placed.get(unit.removeprefix("./")))
         return draft, []

@@ -1,15 +1,18 @@
-"""The places in a switched build's files that depend on the switch: its marker, and pinned hashes."""
+"""Sets the switch in a built project's files. Pinned init-code hashes follow it."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from core.campaign.sandbox.pins import Pin, creation_code, init_code_hash, respell
 from core.campaign.sandbox.sandbox import Sandbox
-from core.mutation.schemata import switch
+from core.mutation.schemata import gates, switch
 
 Wanted = Collection[int] | None  # the numbers that make notes in a watching position; None for all
+Replacements = Mapping[bytes, bytes]  # of words: 64 hex digits each
 
 
 class Markers:
@@ -18,64 +21,78 @@ class Markers:
     def __init__(self, sandbox: Sandbox, files: Iterable[Path], pins: Sequence[Pin]) -> None:
         """`files` are the sandbox's own copies of what was built."""
         pins = [pin for pin in pins if pin.can_follow]
-        self._codes = {pin.digits: creation_code(sandbox.at(pin.contract.artifact)) for pin in pins}
-        self._off = self._hashes({})
+        self._codes = {pin.digits: creation_code(sandbox.at(pin.contract.artifact)).encode() for pin in pins}
+        self._off = _following({pin: code.decode() for pin, code in self._codes.items()})
         data = {sandbox.at(file).resolve() for pin in pins for file in pin.files if file.suffix != ".sol"}
         regular = {file for file in (*files, *data) if file.is_file() and not file.is_symlink()}
         if pins:
             respell(sandbox, (sandbox.real(file) for file in regular), self._off)
-        self._pattern = pattern = re.compile(
-            "|".join([switch.MARKER, switch.WANTED_PATTERN, *self._off.values()]).encode()
-        )
-        self._places: dict[Path, list[tuple[int, bytes]]] = {}
-        for file in regular:
-            if places := [(found.start(), found[0]) for found in pattern.finditer(file.read_bytes())]:
-                self._places[file] = places
+        patterns = switch.MARKER, switch.WANTED_PATTERN, gates.PATTERN, *self._off.values()
+        self._pattern = re.compile("|".join(patterns).encode())
+        self._offsets_in = lru_cache(maxsize=256)(self._find_offsets)
+        self._places = {file: found for file in regular if (found := self._find_offsets(file.read_bytes()))}
         self.files = frozenset(self._places)
-        found_words = {word for places in self._places.values() for _, word in places}
-        self._wanted_words = [word for word in found_words if word.startswith(switch.WANTED_PREFIX.encode())]
+        words = {word for offsets in self._places.values() for word in offsets}
+        self._wanted_words = [word for word in words if word.startswith(switch.WANTED_PREFIX.encode())]
+        self._gates = gates.Gates(words)
+        self._written: Replacements = {}
 
     def set_to(self, position: int, wanted: Wanted = ()) -> None:
-        replacements = self._replacements(position, wanted)
-        for file, places in self._places.items():
+        undoing = {word: word for word in self._written}
+        self._written = self._replacements(position, wanted)
+        for file, offsets in self._places.items():
             with file.open("r+b", buffering=0) as artifact:
-                for offset, when_off in places:
-                    os.pwrite(artifact.fileno(), replacements.get(when_off, when_off), offset)
+                for offset, word in _changes(offsets, {**undoing, **self._written}).items():
+                    os.pwrite(artifact.fileno(), word, offset)
 
     def applied(self, position: int, text: bytes, wanted: Wanted = ()) -> bytes:
         """A text from one of the files with the switch off, as it is in another position."""
-        return _replaced(text, self._replacements(position, wanted))
+        return self._replaced(text, self._replacements(position, wanted))
 
     def changes(self, position: int, text: bytes, wanted: Wanted = ()) -> dict[int, bytes]:
-        """The offsets at which `applied` would change the text, each with its new 64 digits."""
-        new = self._replacements(position, wanted)
-        found = ((match.start(), match[0]) for match in self._pattern.finditer(text))
-        return {offset: new[old] for offset, old in found if new.get(old, old) != old}
+        """The offsets at which `applied` would change the text, each with its new word."""
+        different = {old: new for old, new in self._replacements(position, wanted).items() if new != old}
+        return _changes(self._offsets_in(text), different)
 
-    def _replacements(self, position: int, wanted: Wanted) -> dict[bytes, bytes]:
+    def _replacements(self, position: int, wanted: Wanted) -> Replacements:
         settings = self._settings(position, wanted)
-        hashes = self._hashes(settings)
+        hashes = _following(
+            {pin: self._replaced(code, settings).decode() for pin, code in self._codes.items()}
+        )
         return settings | {self._off[pin].encode(): digits.encode() for pin, digits in hashes.items()}
 
     def _settings(self, position: int, wanted: Wanted) -> dict[bytes, bytes]:
         marker, is_watching = switch.MARKER.encode(), switch.WATCH <= position < switch.CANARY
         words = {word: switch.wanted_word(word, wanted) for word in self._wanted_words if is_watching}
-        return words | {marker: switch.set_to(position, marker)}
+        opened = self._gates.opened(
+            wanted if is_watching else None if position == switch.PROBE else [position]
+        )
+        return words | opened | {marker: switch.set_to(position, marker)}
 
-    def _hashes(self, settings: Mapping[bytes, bytes]) -> dict[str, str]:
-        """What each pinned hash becomes."""
-        codes = {pin: _replaced(code.encode(), settings).decode() for pin, code in self._codes.items()}
-        hashes = {pin: pin for pin in codes}
-        # A pinned contract may hold another's pin, so each can take a round.
-        for _ in codes:
-            for pin, code in codes.items():
-                for old, new in hashes.items():
-                    code = code.replace(old, new)
-                hashes[pin] = init_code_hash(code)
-        return hashes
+    def _replaced(self, text: bytes, replacements: Replacements) -> bytes:
+        changed = bytearray(text)
+        for offset, word in _changes(self._offsets_in(text), replacements).items():
+            changed[offset : offset + len(word)] = word
+        return bytes(changed)
+
+    def _find_offsets(self, text: bytes) -> Mapping[bytes, Sequence[int]]:
+        offsets = defaultdict(list)
+        for found in self._pattern.finditer(text):
+            offsets[found[0]].append(found.start())
+        return offsets
 
 
-def _replaced(text: bytes, replacements: Mapping[bytes, bytes]) -> bytes:
-    for old, new in replacements.items():
-        text = text.replace(old, new)
-    return text
+def _following(codes: Mapping[str, str]) -> dict[str, str]:
+    """What each pinned hash becomes, given its contract's code."""
+    hashes = {pin: pin for pin in codes}
+    # A pinned contract may hold another's pin, so each can take a round.
+    for _ in codes:
+        for pin, code in codes.items():
+            for old, new in hashes.items():
+                code = code.replace(old, new)
+            hashes[pin] = init_code_hash(code)
+    return hashes
+
+
+def _changes(offsets: Mapping[bytes, Sequence[int]], replacements: Replacements) -> dict[int, bytes]:
+    return {offset: new for old, new in replacements.items() for offset in offsets.get(old, ())}

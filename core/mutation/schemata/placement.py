@@ -9,6 +9,7 @@ from itertools import count
 from core.mutation.infection import Watch
 from core.mutation.mutant import Mutant
 from core.mutation.schemata import switch
+from core.mutation.schemata.gates import gate
 from core.mutation.schemata.slots import ConstantSlot, FunctionSlot, Slot, Switch, ValueSlot, Variant
 from core.mutation.schemata.watching import watched_text
 from core.solidity.solc import Diagnostic
@@ -125,7 +126,8 @@ class _FilePlacer:
     def _number_watches(self, mutants: Sequence[Mutant], unwatched: Container[Watch]) -> list[Watch]:
         rules = (mutant.harmless_if for mutant in mutants if mutant.harmless_if)
         wanted = dict.fromkeys(condition.watch for rule in rules for condition in rule.conditions)
-        numbers = {watch: self._number() for watch in wanted if watch not in unwatched}
+        by_slot = grouped((watch for watch in wanted if watch not in unwatched), lambda watch: watch.slot)
+        numbers = {watch: self._number() for of_slot in by_slot.values() for watch in of_slot}
         self._placement.watches |= numbers
         return list(numbers)
 
@@ -134,7 +136,8 @@ class _FilePlacer:
         return self._bracketed(watched_text(self._source, span, numbers, self._library), watches[0].slot)
 
     def _at_body(self, watch: Watch) -> _Rewrite:
-        return watch.span, lambda brace: brace + self._watched(watch.span, [watch])
+        condition = gate(watches=_range_of([self._placement.watches[watch]]))
+        return watch.span, lambda brace: f"{brace} if ({condition}) {self._watched(watch.span, [watch])}"
 
     def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
         return span, lambda text: self._bracketed(text, mutants)
@@ -145,20 +148,22 @@ class _FilePlacer:
             if body and inside:
                 number = self._number()
                 self._placement.probes.update(dict.fromkeys(inside, number))
-                probe = f"{{ {self._library}.among({number}, 1); "
+                probe = f"{{ if ({gate(_range_of([number]))}) {self._library}.among({number}, 1); "
                 yield Span(body.start, body.start + 1), _constantly(probe)
 
     def _fill(self, slot: Slot, mutants: Sequence[Mutant], watches: Sequence[Watch]) -> _Rewrite:
         numbers = self._placement.numbers
         own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
-        tests = [f"{self._library}.among({own[0]}, {len(own)})"] if own else []
+        noted = _range_of([self._placement.watches[watch] for watch in watches])
+        tests = [f"{gate(_range_of(own))} && {self._library}.among({own[0]}, {len(own)})"] if own else []
         watched, on_entry = [], ""
         if watches and isinstance(slot, FunctionSlot):
-            on_entry = f"{self._library}.enter({self._placement.watches[watches[0]]}); "
+            on_entry = f"if ({gate(watches=noted)}) {self._library}.enter({noted[0]}); "
         elif watches:
             # The last variant is the one that runs if no mutant is on.
             watched = [Variant(0, self._watched(slot.span, watches))]
-            tests = [f"{self._library}.amongOrWatched({own[0] if own else 0}, {len(own)})"]
+            asking = f"{self._library}.amongOrWatched({own[0] if own else 0}, {len(own)})"
+            tests = [f"{gate(_range_of(own), noted)} && {asking}"]
         tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
         variants = []
         for mutant in mutants:
@@ -209,6 +214,10 @@ def _renamed_in_assembly(text: str, replacements: Mapping[bytes, str]) -> str:
         name for block in source.assembly_blocks for name in _ASSEMBLY_NAME.finditer(source.code, *block)
     )
     return source.edited(Edit(Span(*n.span()), replacements[n[0]]) for n in names if n[0] in replacements)
+
+
+def _range_of(consecutive: Sequence[int]) -> range:
+    return range(consecutive[0], consecutive[-1] + 1) if consecutive else range(0)
 
 
 def _constantly(text: str) -> Callable[[str], str]:

@@ -8,6 +8,7 @@ from core.mutation.schemata.switch import ASSEMBLY_POSITION, CONSTANT_POSITION, 
 from core.solidity.source import Edit, Span, tokens
 
 _OWN_NAME = f"name{MARKER}"  # in a copy of a declaration, until its number is known
+_WRAP = 2**64  # for a subtraction that cannot overflow
 
 
 class Variant(NamedTuple):
@@ -116,7 +117,7 @@ class ConstantSlot(Slot):
             for name, text in copies.items()
         )
         return (
-            f"{position} > {last} || {position} < {first} ? {unmutated} : "
+            f"addmod({position}, {_WRAP - first}, {_WRAP}) > {last - first} ? {unmutated} : "
             f"{choice}{self._copy(last)}{''.join(declarations)}"
         )
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 
+from core.mutation.schemata.gates import gate
 from core.mutation.schemata.notes import NOTE_BITS, NUMBER_BITS, Fact
 from core.solidity.keccak import selector_of
 
@@ -29,9 +30,8 @@ CANARY_SUITE, CANARY_TEST = "UnderstudyCanary", "test_switch()"
 # calldataload far past the end is zero, but the optimiser cannot know that, so it folds nothing.
 ASSEMBLY_POSITION = f"xor(calldataload(not(0)), 0x{MARKER})"
 
-# A constant's value may hash but not call. The optimiser folds no hash of over 128 bytes, and this one's
-# second bit is zero.
-CONSTANT_POSITION = f"(0x{MARKER} ^ (uint256(keccak256(abi.encode(0, 0, 0, 0, 0))) & 2))"
+# A constant's value may allocate but not call. The optimiser does not know that new memory holds zeros.
+CONSTANT_POSITION = f"(0x{MARKER} ^ uint8(new bytes(1)[0]))"
 
 # The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
 # it found them (the identity precompile refills the buffer), so a test takes its usual path.
@@ -149,7 +149,8 @@ library {library} {{
 {helpers}}}
 contract {canary_suite}_{suffix} {{
     function {canary_test} external pure {{
-        require(!({library}.among({canary}, 1) && {library}.on({canary}) && {constant} == {canary}));
+        bool isOn = {gate} && {library}.among({canary}, 1) && {library}.on({canary});
+        require(!(isOn && {constant} == {canary}));
     }}
 }}
 """
@@ -170,6 +171,7 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         suffix=_suffix(path),
         position=ASSEMBLY_POSITION,
         constant=CONSTANT_POSITION,
+        gate=gate(range(CANARY, CANARY + 1)),
         numbers=1 << NUMBER_BITS,
         notes=1 << NOTE_BITS,
         wanted_words=" ".join(words),

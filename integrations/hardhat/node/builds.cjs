@@ -20,7 +20,7 @@ exports.isRejection = (errors) =>
   errors.length > 0 && !errors.some(({ type }) => ["Exception", "InternalCompilerError"].includes(type));
 
 // Hardhat names custom errors by recognising the bytecode, skipping its immutables. Declare the words that vary
-// with the mutant, which are the switch and any pinned hashes, to be immutables.
+// with the mutant, which are the switch, its gates and any pinned hashes, to be immutables.
 exports.ignoreVarying = (folders, words) => {
   const pattern = new RegExp(words.join("|"), "g");
   for (const { outputFile, holder } of buildInfos(folders)) {
