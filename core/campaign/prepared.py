@@ -67,7 +67,14 @@ class PreparedProject:
                 self._reaches += learn_reach(self.plain, self.scheduler, self.baseline, self.switched, usable)
                 reaches = list(self._reaches)
                 sharing = {reach.test for reach in reaches if self._can_share(reach.test)}
-            self._judge = SwitchJudge(self.plain.analysis, self.baseline, self.switched, reaches, sharing)
+            self._judge = SwitchJudge(
+                self.plain.analysis,
+                self.baseline,
+                self.switched,
+                reaches,
+                sharing,
+                can_cap_gas=self.plain.runner.has_brief_runs,
+            )
         return self._judge
 
     @cached_property

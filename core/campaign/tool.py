@@ -64,7 +64,7 @@ class Runner(Protocol):
     """Makes workers, and says which trials can share one of the tool's processes."""
 
     batch_seconds: float  # how much work it pays to put in one batch of trials
-    has_brief_runs: bool  # whether a trial with Brief inputs is any shorter
+    has_brief_runs: bool  # whether a trial with Brief inputs is any shorter, and its gas can be capped
 
     def new_worker(self) -> Worker: ...
 

@@ -41,6 +41,8 @@ class Usual:
 class Brief:
     """Only the first few random inputs."""
 
+    capped: bool = False  # and with less gas, so that an endless loop ends soon
+
 
 @dataclass(frozen=True)
 class Reseeded:

@@ -1,13 +1,11 @@
-"""What a piece of code reads, writes and calls."""
+"""Whether a piece of code writes, calls or can revert."""
 
 import re
-from dataclasses import dataclass
 
 from core.solidity.ast import Node
 
 _QUIET_CALL = re.compile(r"t_function_(?:keccak256|sha256|ripemd160|abiencode\w*?|metatype|wrap|unwrap)_pure")
 _READING_CALL = re.compile(r"t_function_[a-z0-9]+_(?:pure|view)\$")
-_STATE = "storage"  # any storage pointer may alias any other, and any state variable
 
 
 def is_real_call(node: Node) -> bool:
@@ -83,40 +81,3 @@ def root_variable(target: Node) -> Node:
     while (target := target.bare).kind in ("IndexAccess", "MemberAccess"):
         target = target["baseExpression" if target.kind == "IndexAccess" else "expression"]
     return target
-
-
-@dataclass(frozen=True)
-class Effects:
-    """What one statement names, writes and does."""
-
-    names: frozenset[str]
-    written: frozenset[str]
-    calls: bool
-    emits: bool
-
-    @classmethod
-    def of(cls, statement: Node) -> "Effects":
-        nodes = list(statement.walk())
-        targets = [target for node in nodes if (target := written_by(node))]
-        roots = [root_variable(part) for t in targets for part in t.children("components") or [t]]
-        return cls(
-            frozenset(name for node in nodes if node.kind == "Identifier" for name in _aliases(node)),
-            frozenset(name for root in roots for name in _aliases(root)),
-            any(map(is_real_call, nodes)),
-            statement.kind == "EmitStatement",
-        )
-
-    def commutes_with(self, other: "Effects") -> bool:
-        if self.calls or other.calls or (self.emits and other.emits):
-            return False
-        return not (self._disturbs(other) or other._disturbs(self))
-
-    def _disturbs(self, other: "Effects") -> bool:
-        through_pointer = _STATE in self.written | other.names
-        return bool(self.written & other.names) or (through_pointer and bool(self.written))
-
-
-def _aliases(node: Node) -> set[str]:
-    if node.located_type.endswith("pointer") or node.kind != "Identifier":
-        return {node.name, _STATE}
-    return {node.name, "memory"} if node.located_type.endswith("memory") else {node.name}

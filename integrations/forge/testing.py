@@ -28,6 +28,7 @@ from integrations.solidity_tests.cheatcodes import Effect, effect_of
 
 _MAX_PROBE_OUTPUT = 32_000_000
 _BRIEF_FUZZ_RUNS = 16
+_GAS_CAP = 2**27  # an eighth of the usual limit, and enough for most set-ups to deploy switched contracts
 # forge logs each request that a fork's node fails. The test may see no more than a bare revert.
 _NODE_FAILED = re.compile(r"^.*ERROR.*sharedbackend.*$", re.MULTILINE)
 _FAILED_CHEATCODE = re.compile(r"\bvm\.(\w+): ")
@@ -62,6 +63,9 @@ class Tester:
         if isinstance(like.inputs, Brief | Replay):
             runs = 1 if like.counterexample else min(_BRIEF_FUZZ_RUNS, project.layout.config.fuzz.runs)
             variables |= {"FOUNDRY_FUZZ_RUNS": str(runs), "FOUNDRY_INVARIANT_RUNS": "1"}
+        if like.inputs == Brief(capped=True):
+            cap = str(min(_GAS_CAP, project.layout.config.test_gas_limit))
+            variables |= {"FOUNDRY_GAS_LIMIT": cap, "FOUNDRY_BLOCK_GAS_LIMIT": cap}
         if isinstance(like.inputs, Reseeded) and not project.layout.config.fuzz.seed:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.inputs.offset))
         # Fuzz inputs depend on the number of threads.

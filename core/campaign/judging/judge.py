@@ -80,6 +80,8 @@ class SwitchJudge:
         switched: SwitchedMutants,
         reaches: Sequence[Reach],
         sharing: Container[TestId],
+        *,
+        can_cap_gas: bool,
     ) -> None:
         """`sharing` has the tests that can run in one process with other mutants' tests."""
         graph = analysis.call_graph
@@ -90,7 +92,12 @@ class SwitchJudge:
         self._infections = Infections(analysis, switched, reaches)
         self._ranker = Ranker(switched.probes, sharing)
         self._tester = SwitchedTester(
-            switched, baseline, self._ranker, self._confirmer, graph.run_by_constructors_with_immutables
+            switched,
+            baseline,
+            self._ranker,
+            self._confirmer,
+            graph.run_by_constructors_with_immutables,
+            can_cap_gas=can_cap_gas,
         )
 
     def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:

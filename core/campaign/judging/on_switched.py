@@ -15,6 +15,7 @@ from core.mutation.mutant import Mutant
 from core.solidity.outline import Place
 
 _FIRST_WAVE_SECONDS = 0.01
+_LOOP_SECONDS = 0.1
 _WAVE_GROWTH = 4
 
 Suspects = dict[TestId, str]  # tests whose result only a rebuild can settle, and what each did
@@ -28,12 +29,15 @@ class SwitchedTester:
         ranker: Ranker,
         confirmer: KillConfirmer,
         may_not_optimise: Container[Place],
+        *,
+        can_cap_gas: bool,
     ) -> None:
         """The optimiser rejects a mutant in `may_not_optimise` if it makes a constructor always revert."""
         self._switched = switched
         self._baseline = baseline
         self._ranker = ranker
         self._confirmer = confirmer
+        self._can_cap_gas = can_cap_gas
         self._may_not_optimise = may_not_optimise
 
     def test(
@@ -46,6 +50,8 @@ class SwitchedTester:
         suspects: Suspects = {}
         was_deployed = has_passed
         waiting, seconds = list(attempts(trusted)), _FIRST_WAVE_SECONDS
+        if self._can_cap_gas and mutant.steers_loop and waiting:
+            suspects = yield from self._looping(mutant, self._ranker.ranked(mutant, waiting)[0])
         while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
             waiting = self._ranker.ranked(mutant, waiting)
             if not self._ranker.can_share(waiting[0].test):
@@ -68,6 +74,15 @@ class SwitchedTester:
             suspects = {test: suspects[test] for test in self._baseline.usable(suspects)}
             seconds *= _WAVE_GROWTH
         return self._conclude(mutant, tests, passed, suspects, was_deployed)
+
+    def _looping(self, mutant: Mutant, best: Attempt) -> Procedure[Suspects]:
+        """Only a rebuild can settle an endless loop, so find one cheaply. This run decides nothing else."""
+        if not self._ranker.can_share(best.test) or best.test in self._baseline.flaky:
+            return {}
+        program, timeout = self._switched.programs[mutant], self._baseline.timeout
+        run = yield Trial(program, [best.test], timeout, Brief(capped=True), expected_seconds=best.seconds)
+        is_slow = run.fails(best.test) and run.results[best.test].seconds > _LOOP_SECONDS + 3 * best.seconds
+        return {best.test: "seems to loop for ever"} if is_slow else {}
 
     def _wave(self, mutant: Mutant, ranked: Sequence[Attempt], seconds: float) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""

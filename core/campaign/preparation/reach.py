@@ -15,6 +15,7 @@ from core.mutation.schemata.notes import Notes
 from core.support.grouping import grouped
 
 _OTHER_HASHES = 6
+_PROBING_RUNS_PER_JOB = 4
 _WORTH_A_BRIEF_RUN = 3  # a full run must cost this many times as much
 _LONG_SECONDS = 0.05
 _WATCH_SLOWDOWN = 3
@@ -130,7 +131,7 @@ class _Learner:
     def _run_probed(self, depths: Mapping[TestId, _Depth]) -> Mapping[TestId, Result]:
         logging = [test for test in self._tests if self._baseline.results[test].has_all_logs]
         others = [test for test in self._tests if not self._baseline.results[test].has_all_logs]
-        trials = [*self._watching(others, depths), *self._trials(Probing(self._build), logging, Usual())]
+        trials = [*self._watching(others, depths), *self._probing(logging)]
         results = _results(self._scheduler.run(trials))
         # A test can log more than the tool will return. Watching makes each note only once.
         unlogged = [test for test in logging if test not in results]
@@ -202,6 +203,14 @@ class _Learner:
         for group in grouped(tests, lambda test: (test.whole_suite, test in self._limiting)).values():
             traced = replace(program, traced=group[0] in self._limiting)
             yield Trial(traced, group, self._baseline.timeout, inputs)
+
+    def _probing(self, tests: Iterable[TestId]) -> Iterator[Trial]:
+        """These trials share no process, so each takes several suites."""
+        of_suites = self._trials(Probing(self._build), tests, Usual())
+        for alike in grouped(of_suites, lambda trial: trial.program).values():
+            count = min(len(alike), _PROBING_RUNS_PER_JOB * self._scheduler.jobs)
+            for part in (alike[start::count] for start in range(count)):
+                yield replace(part[0], tests=[test for trial in part for test in trial.tests])
 
     def _watching(self, tests: Sequence[TestId], depths: Mapping[TestId, _Depth]) -> Iterator[Trial]:
         """None, if watching does not work."""

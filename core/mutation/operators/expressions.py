@@ -45,8 +45,13 @@ def binary_op(node: Node) -> Iterator[Change]:
         for symbol in _ARITHMETIC:
             if _may_compile(left, symbol, right):
                 changes_sign = {node.operator, symbol} == {"+", "-"}
-                rule = watches.arithmetic_has(node, Fact.RIGHT_IS_ZERO) if changes_sign else None
-                yield with_symbol(node, symbol).harmless(rule)
+                change = with_symbol(node, symbol)
+                if node.constant is not None:
+                    yield change.harmless(watches.same_comparison(node, change.edits[0].text))
+                else:
+                    yield change.harmless(
+                        watches.arithmetic_has(node, Fact.RIGHT_IS_ZERO) if changes_sign else None
+                    )
 
 
 def _compares_alike(node: Node, symbol: str) -> HarmlessIf | None:
@@ -176,7 +181,8 @@ def swap_operands(node: Node) -> Iterator[Change]:
         rule = _compares_alike(node, comparisons.MIRROR[node.operator]) if is_any_order else None
         yield replace(node, syntax.binary(node, node.operator, swapped=True), mirrored).harmless(rule)
     elif node.operator in ("-", "/", "%", "**", "<<", ">>"):
-        yield replace(node, syntax.binary(node, node.operator, swapped=True))
+        text = syntax.binary(node, node.operator, swapped=True)
+        yield replace(node, text).harmless(watches.same_comparison(node, text))
 
 
 @operator("elim-delegate-mutation", "MemberAccess", example=("to.delegatecall(data)", "to.call(data)"))

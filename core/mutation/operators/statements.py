@@ -7,8 +7,9 @@ from core.mutation.infection import HarmlessIf, all_of
 from core.mutation.operators import comparisons, syntax, watches
 from core.mutation.operators.base import Change, operator, replace
 from core.mutation.schemata.notes import Fact
+from core.solidity.accesses import Effects
 from core.solidity.ast import Node
-from core.solidity.effects import Effects, is_inert
+from core.solidity.effects import is_inert
 from core.solidity.source import Edit
 
 NOTHING = "assert(true)"  # Solidity has no empty statement

@@ -26,7 +26,8 @@ def neighbours(text: str, value: int) -> dict[str, int]:
 def _off_by_one(value: Node) -> Iterator[Change]:
     operand = value.text if syntax.rank(value) >= syntax.ADDITIVE else f"({value.text})"
     for symbol in "+" if value.constant == 0 else "+-":
-        yield replace(value, syntax.in_place_of(value, f"{operand} {symbol} 1", syntax.ADDITIVE))
+        text = syntax.in_place_of(value, f"{operand} {symbol} 1", syntax.ADDITIVE)
+        yield replace(value, text).harmless(watches.same_comparison(value, text))
 
 
 def _changed(value: Node, type_name: str) -> Iterator[Change]:
@@ -46,7 +47,8 @@ def _changed_literal(node: Node) -> Iterator[Change]:
             yield from _off_by_one(node)  # `1 days + 1` says more than `86401`
             return
         for text, step in neighbours(node.text, int(node.constant)).items():
-            yield replace(node, text, _same_as_step(node, step)).harmless(_compares_alike(node, step))
+            rule = _compares_alike(node, step) or watches.same_comparison(node, text)
+            yield replace(node, text, _same_as_step(node, step)).harmless(rule)
 
 
 def _compares_alike(operand: Node, step: int) -> HarmlessIf | None:

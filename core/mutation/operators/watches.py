@@ -14,7 +14,7 @@ from core.mutation.schemata.slot_finding import innermost_slot, slot_for
 from core.mutation.schemata.slots import FunctionSlot
 from core.solidity.ast import Node
 from core.solidity.effects import changes_nothing, is_real_call, may_revert_at, never_reverts
-from core.solidity.source import Span
+from core.solidity.source import Edit, Span
 
 COMPARE: dict[str, Callable[[int, int], bool]] = {"<": lt, "<=": le, "==": eq, "!=": ne, ">=": ge, ">": gt}
 _DIFFERENCES = {Fact.BELOW: -2, Fact.JUST_BELOW: -1, Fact.EQUAL: 0, Fact.JUST_ABOVE: 1, Fact.ABOVE: 2}
@@ -60,6 +60,20 @@ def is_equal(value: Node, other: str, kind: str) -> HarmlessIf | None:
     body = f"seen(n, a == b ? {_noted(Fact.EQUAL)} : 0); return a;"
     helper = _helper(f"equal_{kind}", f"{kind} a, {kind} b", kind, body)
     return _rule(value, _call(f"equal_{kind}", value.span, other), [helper], Fact.EQUAL)
+
+
+def same_comparison(constant: Node, replacement: str) -> HarmlessIf | None:
+    """For another value in a constant expression, where that is in a comparison that only reads."""
+    comparison = next((node for node in constant.lineage() if node.constant is None), None)
+    if not (comparison and constant.constant is not None and is_comparison(comparison)):
+        return None
+    if not is_plain_read(comparison):
+        return None
+    mutated = comparison.source.edited([Edit(constant.span, replacement)], comparison.span)
+    helper = _helper("agree", "bool a", "bool", f"seen(n, a ? {_noted(Fact.EQUAL)} : 0); return true;")
+    # Before the original and not around it, so that any number of these take no stack.
+    pieces = ("(", *_call("agree", f"({comparison.text}) == ({mutated})"), " && ", comparison.span, ")")
+    return _rule(comparison, pieces, [helper], Fact.EQUAL)
 
 
 def arithmetic_has(node: Node, facts: Fact) -> HarmlessIf | None:

@@ -59,7 +59,10 @@ def random_code(rng, functions):
     def condition(depth=1):
         if depth and rng.random() < 0.3:
             return f"{condition(0)} {rng.choice(['&&', '||'])} !({condition(0)})"
-        return f"{value()} {rng.choice(['<', '<=', '==', '!=', '>', '>='])} {rng.choice([value(0), '2'])}"
+        return f"{value()} {rng.choice(['<', '<=', '==', '!=', '>', '>='])} {bound()}"
+
+    def bound():
+        return rng.choice([value(0), value(0), "2", "3 ** 2 - 7"])
 
     def statement():
         target = rng.choice(["a", "b", "held[msg.sender]", "list[uint8(y) & 3]"])

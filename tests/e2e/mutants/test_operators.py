@@ -12,7 +12,8 @@ contract C {{
     uint constant K = 3;
     event E(uint a, uint b, address who);
     error Bad();
-    struct S {{ uint n; }}
+    struct S {{ uint n; uint m; }}
+    mapping(uint => uint) other;
     S[] all;
     function pay(address payable to) internal {{ to.transfer(1); }}
     function f(uint a, uint b) internal returns (uint) {{}}
@@ -91,6 +92,19 @@ CASES = {
         "s = a; s += 2;": ["s += 2; s = a;"],
         "s = a; f(a, b);": ["f(a, b); s = a;"],
         "s = a; t = b;": [],
+        "map[a] = 1; map[b] = 2;": ["map[b] = 2; map[a] = 1;"],
+        "map[1] = a; map[2] = b;": [],
+        "map[a] = 1; other[a] = 2;": [],
+        "all[a].n = 1; delete all;": ["delete all; all[a].n = 1;"],
+        "S storage x = all[a]; x.n = a; x.m = b;": [],
+        "S storage x = all[a]; x.n = a; s = b;": [],
+        "S storage x = all[a]; x.n = a; emit E(x.m, b, to);": [],
+        "S storage x = all[a]; x.n = a; r = all[b].n;": ["r = all[b].n; x.n = a;"],
+        "S storage x = all[a]; x = all[b]; x.n = a;": ["x.n = a; x = all[b];"],
+        "S memory x; S memory y = x; x.n = a; r = y.n;": ["r = y.n; x.n = a;"],
+        "S memory x; x.n = a; all[b] = x;": ["all[b] = x; x.n = a;"],
+        "S memory x; x.n = a; all[b].n = c;": [],
+        "(s, (t, r)) = (a, (b, c)); map[t] = 1;": ["map[t] = 1; (s, (t, r)) = (a, (b, c));"],
         "require(p); f(a, b);": ["f(a, b); require(p);"],
         "require(p); s = a;": [],
         'require(p, "p"); require(q, "q");': [],

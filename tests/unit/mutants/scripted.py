@@ -73,8 +73,8 @@ def describe(trial):
     is_lean = getattr(trial.program, "extent", None) is Extent.TESTS
     program = "lean" if is_lean else program + " traced" * trial.is_traced
     match trial.inputs:
-        case Brief():
-            inputs = ", brief"
+        case Brief(capped):
+            inputs = ", capped" if capped else ", brief"
         case Replay(counterexample):
             inputs = f", replay {counterexample}"
         case Reseeded(offset):
@@ -112,9 +112,11 @@ def ranker(reaches, alone=()):
     return Ranker({MUTANT: PROBE}, sharing(reaches, alone))
 
 
-def judged(reaches, script, *, how="switch", switched=True, in_constructor=False, cleared=(), alone=()):
+def judged(
+    reaches, script, *, how="switch", switched=True, in_constructor=False, in_loop=False, cleared=(), alone=()
+):
     """The verdict and the flaky tests. `how` is "switch", "rebuild" or "matrix"."""
-    worker = ScriptedWorker(script)
+    worker, mutant = ScriptedWorker(script), replace(MUTANT, steers_loop=in_loop)
     runner = SimpleNamespace(batch_seconds=1, sharing_key=lambda trial: None, new_worker=lambda: worker)
     graph = SimpleNamespace(
         observing=lambda observation: (),
@@ -128,13 +130,13 @@ def judged(reaches, script, *, how="switch", switched=True, in_constructor=False
     baseline = Baseline({found.test: Result(Outcome.PASSED) for found in reaches}, set(), 30)
     build = SwitchedBuild(None, [SOURCE.path])
     programs, left_out = (
-        ({MUTANT: MutantOn(build, NUMBER)}, {}) if switched else ({}, {MUTANT: "it has no slot"})
+        ({mutant: MutantOn(build, NUMBER)}, {}) if switched else ({}, {mutant: "it has no slot"})
     )
     judge = RebuildJudge(analysis, baseline)
     if how != "rebuild":
-        mutants = SwitchedMutants(build, programs, {MUTANT: PROBE}, left_out)
-        judge = SwitchJudge(analysis, baseline, mutants, reaches, sharing(reaches, alone))
+        mutants = SwitchedMutants(build, programs, {mutant: PROBE}, left_out)
+        judge = SwitchJudge(analysis, baseline, mutants, reaches, sharing(reaches, alone), can_cap_gas=True)
     method = partial(judge_by_every_test, judge) if how == "matrix" else judge.judge
-    (verdict,) = Scheduler(runner, 1).gather([method(MUTANT, set(map(id_of, cleared)))])
+    (verdict,) = Scheduler(runner, 1).gather([method(mutant, set(map(id_of, cleared)))])
     assert not worker.script
     return verdict, baseline.flaky

@@ -89,6 +89,18 @@ CASES = {
         ["switched: b", ("rebuilt: a", fails("a"))],
         "Killed by a, rebuilt",
     ),
+    "an endless loop goes straight to a rebuild": (
+        [A],
+        [("switched: a, capped", fails("a", seconds=0.4)), "lean: a"],
+        "Survived, rebuilt",
+        {"in_loop": True},
+    ),
+    "a failure under the gas cap kills nothing": (
+        [A],
+        [("switched: a, capped", fails("a")), "switched: a"],
+        "Survived",
+        {"in_loop": True},
+    ),
     "a lean rebuild takes one file": (
         [A, B, Z],
         ["lean: a b", "rebuilt: z"],
