@@ -29,6 +29,7 @@ Piece = str | Span | Blank
 class Watch:
     """Code that does what the original in `span` does, and notes facts on the way."""
 
+    path: str  # files can be alike, and each needs watches of its own
     slot: Slot
     span: Span
     pieces: tuple[Piece, ...]

@@ -25,7 +25,9 @@ class Edits(NamedTuple):
 
 def edits_for(plain: BuiltProject, program: Rebuilt, tests: Sequence[TestId]) -> Edits:
     mutated, footprints = program.source, [plain.analysis.footprint(test) for test in tests]
-    if program.extent is Extent.EVERYTHING or any(footprint.loads_artifacts for footprint in footprints):
+    # A pinned contract can be in any file. If a lean build lacks it, this one comes next.
+    is_whole = program.extent is Extent.EVERYTHING or (program.extent is Extent.FILES and plain.pins)
+    if is_whole or any(footprint.loads_artifacts for footprint in footprints):
         return Edits([mutated])
     graph, changed = plain.analysis.call_graph, _changed_declarations(plain, mutated)
     # solc may reject a constant's new value wherever it is used, as a divisor or the length of an array.

@@ -16,6 +16,8 @@ _OMITTED = "UNDERSTUDY_OMITTED_FILES"
 
 def splitting_code(solc: Solc, cores: int) -> str:
     """The shell code of one that uses several cores."""
+    if solc.is_javascript:  # it takes too long to start
+        return f'exec {shlex.quote(str(solc.path))} "$@"'
     return _code(solc, str(cores))
 
 

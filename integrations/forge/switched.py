@@ -94,8 +94,10 @@ class SwitchedCopy:
         return {suite: tests for suite, tests in checks.items() if len(tests) > 1}
 
     def _run(self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged]) -> list[Run]:
-        if isinstance(program := trials[0].program, Watching):
-            trials = [replace(t, program=replace(program, index=index)) for index, t in enumerate(trials)]
+        trials = [
+            replace(t, program=replace(t.program, index=index)) if isinstance(t.program, Watching) else t
+            for index, t in enumerate(trials)
+        ]
         stops_early = len(trials) == 1 and trials[0].stop_early
         forge_run, found, runs = self._run_once(
             trials, shared, merged, ["--fail-fast"] if stops_early else []

@@ -126,3 +126,14 @@ def fuzz_with_its_own_permissions(part: Part) -> None:
         $Code permitted = new $Code();
         /// forge-config: default.fs_permissions = [{ access = "read", path = "./src" }]
         function testFuzz_permitted(uint256) public view { require(permitted.f($x) $matches); }""")
+
+
+@feature
+def bound_made_of_constants(part: Part) -> None:
+    """Only some of the other constants lie beyond the one input."""
+    part.choose("bound", "2 ** 4", "3 * 5", "20 - 4", "1 minutes / 4")
+    part.choose("input", 15, 16, 17, 30)
+    part.source(
+        "contract $Code { function run(uint8 x) external pure returns (bool) { return x >= $bound; } }"
+    )
+    part.check("require(subject.run($input) == ($input >= $bound));")

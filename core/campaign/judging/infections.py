@@ -33,8 +33,14 @@ class _Seen:
     """What the watched runs of one test showed."""
 
     reached: Mutants = 0
+    noted: Mutants = 0  # some watch of theirs made a note
     infected: Mutants = 0  # by their rules
-    fully_watched: Mutants = 0  # those for which the other two are the whole story
+    fully_watched: Mutants = 0  # those for which the others are the whole story
+
+    @property
+    def not_cleared(self) -> Mutants:
+        """Silence clears no mutant that was reached, in case its notes were lost."""
+        return self.infected | (self.reached & self.fully_watched & ~self.noted)
 
 
 class Infections:
@@ -47,8 +53,10 @@ class Infections:
         for mutant, probe in switched.probes.items():
             self._behind_probe[probe] |= self._bits[mutant]
         self._conditions: dict[int, list[tuple[Condition, Mutants]]] = defaultdict(list)
+        self._behind_watch: dict[int, Mutants] = defaultdict(int)
         for mutant, rule in self._rules.items():
             for condition in rule.conditions:
+                self._behind_watch[switched.watches[condition.watch]] |= self._bits[mutant]
                 self._conditions[switched.watches[condition.watch]].append((condition, self._bits[mutant]))
         self._infected_by = cache(self._find_infected)
         self._seen = {reach.test: _Seen() for reach in reaches}
@@ -59,7 +67,7 @@ class Infections:
         if mutant not in self._bits or reach.sees_unreached_code:
             return Infection.POSSIBLE
         bit, seen = self._bits[mutant], self._seen[reach.test]
-        if bit & (seen.infected if self._rule_holds(mutant, reach) else seen.reached):
+        if bit & (seen.not_cleared if self._rule_holds(mutant, reach) else seen.reached):
             return Infection.POSSIBLE
         if not bit & seen.fully_watched:
             return Infection.UNKNOWN if reach.can_be_watched else Infection.POSSIBLE
@@ -87,6 +95,7 @@ class Infections:
         seen = self._seen[test]
         seen.reached |= _union(self._behind_probe[probe] for probe in notes.probes)
         seen.infected |= _union(map(self._infected_by, notes.facts))
+        seen.noted |= _union(self._behind_watch[split(note)[0]] for note in notes.facts)
         seen.fully_watched |= fully_watched
 
     def _find_infected(self, note: int) -> Mutants:

@@ -179,8 +179,8 @@ class _Learner:
         may_lose_probes = hides_shortage or (footprint.uses_network and not plain.has_all_logs)
         is_faithful = not any(sees_unreached_code.values())
         is_sound = ran_with_probes and (is_skipped or not may_lose_probes)
-        # A fuzzer's inputs are one sample too, but so are those of any run that would judge a mutant.
-        is_sample = footprint.is_sample and not is_skipped
+        # Logs show only one of a fuzzer's inputs. Watching shows as many as a mutant would meet.
+        is_sample = (footprint.is_sample or (is_random and plain.has_all_logs)) and not is_skipped
         return Reach(
             test,
             plain.seconds,

@@ -141,7 +141,9 @@ def modifier_passes(invocation: Node) -> HarmlessIf | None:
         return None
     # The function's slot counts the way in.
     brace = Span(start := invocation.parent["body"].span.start, start + 1)
-    condition = Condition(Watch(slot, brace, (" ", *_call("leave"), ";")), (Fact.COMPLETED,))
+    condition = Condition(
+        Watch(invocation.source.path, slot, brace, (" ", *_call("leave"), ";")), (Fact.COMPLETED,)
+    )
     return HarmlessIf((condition,), True, invocation["modifierName"].name.rpartition(".")[2])
 
 
@@ -202,4 +204,6 @@ def _noted(fact: Fact) -> str:
 def _rule(node: Node, pieces: Sequence[Piece], helpers: Sequence[str], *harmless: Fact) -> HarmlessIf | None:
     if not (harmless and (slot := innermost_slot(node))):
         return None
-    return HarmlessIf((Condition(Watch(slot, node.span, tuple(pieces), tuple(helpers)), harmless),))
+    return HarmlessIf(
+        (Condition(Watch(node.source.path, slot, node.span, tuple(pieces), tuple(helpers)), harmless),)
+    )

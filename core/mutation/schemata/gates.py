@@ -12,10 +12,10 @@ PATTERN = f"{_CLOSED}{_PREFIX}[0-9a-f]{{20}}{_SUFFIX}"
 _MASK = 0xB7D3962E5CA1E84F7B39
 
 
-def gate(positions: range = range(0), watches: range = range(0)) -> str:
+def gate(library: str, positions: range = range(0), watches: range = range(0)) -> str:
     """A Solidity condition, with the gate closed."""
     digits = "".join(f"{numbers.start:06x}{len(numbers):04x}" for numbers in (positions, watches))
-    return f"int256(msg.data.length ^ 0x{_CLOSED}{_PREFIX}{int(digits, 16) ^ _MASK:020x}{_SUFFIX}) < 0"
+    return f"{library}.isOpen(0x{_CLOSED}{_PREFIX}{int(digits, 16) ^ _MASK:020x}{_SUFFIX})"
 
 
 class Gates:

@@ -136,7 +136,7 @@ class _FilePlacer:
         return self._bracketed(watched_text(self._source, span, numbers, self._library), watches[0].slot)
 
     def _at_body(self, watch: Watch) -> _Rewrite:
-        condition = gate(watches=_range_of([self._placement.watches[watch]]))
+        condition = gate(self._library, watches=_range_of([self._placement.watches[watch]]))
         return watch.span, lambda brace: f"{brace} if ({condition}) {self._watched(watch.span, [watch])}"
 
     def _blame_for(self, span: Span, mutants: Sequence[Mutant]) -> _Rewrite:
@@ -148,22 +148,26 @@ class _FilePlacer:
             if body and inside:
                 number = self._number()
                 self._placement.probes.update(dict.fromkeys(inside, number))
-                probe = f"{{ if ({gate(_range_of([number]))}) {self._library}.among({number}, 1); "
+                probe = f"{{ {self._library}.among({number}, 1); "
                 yield Span(body.start, body.start + 1), _constantly(probe)
 
     def _fill(self, slot: Slot, mutants: Sequence[Mutant], watches: Sequence[Watch]) -> _Rewrite:
         numbers = self._placement.numbers
         own = [numbers[mutant] for mutant in mutants if mutant.slots[0] == slot]
         noted = _range_of([self._placement.watches[watch] for watch in watches])
-        tests = [f"{gate(_range_of(own))} && {self._library}.among({own[0]}, {len(own)})"] if own else []
+        tests = (
+            [f"{gate(self._library, _range_of(own))} && {self._library}.among({own[0]}, {len(own)})"]
+            if own
+            else []
+        )
         watched, on_entry = [], ""
         if watches and isinstance(slot, FunctionSlot):
-            on_entry = f"if ({gate(watches=noted)}) {self._library}.enter({noted[0]}); "
+            on_entry = f"if ({gate(self._library, watches=noted)}) {self._library}.enter({noted[0]}); "
         elif watches:
             # The last variant is the one that runs if no mutant is on.
             watched = [Variant(0, self._watched(slot.span, watches))]
             asking = f"{self._library}.amongOrWatched({own[0] if own else 0}, {len(own)})"
-            tests = [f"{gate(_range_of(own), noted)} && {asking}"]
+            tests = [f"{gate(self._library, _range_of(own), noted)} && {asking}"]
         tests += [f"{self._library}.on({numbers[m]})" for m in mutants if m.slots[0] != slot]
         variants = []
         for mutant in mutants:

@@ -36,12 +36,15 @@ CONSTANT_POSITION = f"(0x{MARKER} ^ uint8(new bytes(1)[0]))"
 # The probe is a view call from pure code, hence the cast. It leaves memory and the return buffer as
 # it found them (the identity precompile refills the buffer), so a test takes its usual path.
 # Assembly may not shadow a user's file-level name, hence the dollar signs.
-# Each function calls itself for the number 0, which nothing has. The via-IR optimiser would otherwise make a
-# copy of it for every slot, but it leaves a recursive function alone.
+# Most functions call themselves for the number 0, which nothing has. The via-IR optimiser would otherwise
+# make a copy of each for every slot, but it leaves a recursive function alone.
 _TEMPLATE = """
 library {library} {{
     function active() private pure returns (uint256 position) {{
         assembly {{ position := {position} }}
+    }}
+    function isOpen(uint256 gate$) internal pure returns (bool isOn) {{
+        assembly {{ isOn := slt(xor(calldataload(not(0)), gate$), 0) }}
     }}
     function on(uint256 position) internal pure returns (bool) {{
         return position == 0 ? on(position) : active() == position;
@@ -171,7 +174,7 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         suffix=_suffix(path),
         position=ASSEMBLY_POSITION,
         constant=CONSTANT_POSITION,
-        gate=gate(range(CANARY, CANARY + 1)),
+        gate=gate(library_name(path), range(CANARY, CANARY + 1)),
         numbers=1 << NUMBER_BITS,
         notes=1 << NOTE_BITS,
         wanted_words=" ".join(words),

@@ -334,7 +334,8 @@ def test_a_rebuild_with_no_tests_compiles_and_an_outage_is_no_failure(tmp_path):
     opened = HardhatProject(
         folder, driver_options(folder, []) | {"major": 2}, tmp_path / "scratch", Redactor(folder)
     )
-    plain, source = HardhatBuilder(opened, [], jobs=1).build_plain(), opened.read("contracts/Code.sol")
+    opened.build_and_find([])
+    plain, source = HardhatBuilder(opened, list, jobs=1).build_plain(), opened.read("contracts/Code.sol")
 
     def problem(statement, tests):
         mutated = Source(source.path, source.text.replace("isCode = true", statement))

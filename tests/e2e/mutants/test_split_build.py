@@ -3,11 +3,10 @@
 import json
 import subprocess
 
-import pytest
-
 from core.solidity import install
 from core.solidity.split_build import answer_in_parts
 from core.solidity.yul_objects import CODE_OUTPUTS
+from tests.e2e.mutants.support import ADDER, SOLC, mutate, project
 
 SOURCES = {
     "Parts.sol": """
@@ -60,8 +59,8 @@ def test_files_built_apart_give_the_same_answer():
     assert parts == whole
 
 
-@pytest.mark.parametrize("version", [(0, 8, 19), (0, 8, 28)])
-def test_via_ir_compiles_each_contract_once(version):
+def test_via_ir_compiles_each_contract_once():
+    version = 0, 8, 19  # it optimises twice
     whole, _ = build(version, SOURCES, via_ir=True, cores=0)
     parts, asked = build(version, SOURCES, via_ir=True, cores=2)
 
@@ -93,3 +92,17 @@ def test_an_error_is_solcs_own():
     whole, parts = (build((0, 8, 28), sources, via_ir=True, cores=cores)[0] for cores in (0, 2))
     assert "too deep" in parts["errors"][0]["message"]
     assert parts["errors"] == [error for error in whole["errors"] if error["severity"] == "error"]
+
+
+def test_forge_takes_a_build_in_parts(tmp_path):
+    real = install.obtain(SOLC).path
+    # Only a native compiler gets its build split.
+    launcher = tmp_path / "solc"
+    install.write_launcher(
+        launcher, "Version: 0.8.28+commit.7893614a\n", f'tee -a {tmp_path}/asked | {real} "$@"'
+    )
+    tests = "function test_add() public { require(new Adder().add(2, 3) == 5); }"
+    folder = project(tmp_path / "app", ADDER, tests, "via_ir = true\noptimizer = true")
+    outcome = mutate(folder, "--mutations", "binary-op", env={"FOUNDRY_SOLC": str(launcher)})
+    assert (set(outcome.statuses.values()), outcome.rebuilt) == ({"Killed"}, set())
+    assert 'data \\"Adder_' in (tmp_path / "asked").read_text()

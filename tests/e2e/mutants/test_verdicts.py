@@ -91,10 +91,10 @@ def test_an_endless_loop_is_confirmed_by_a_rebuild_and_a_costly_one_is_no_kill(t
                 return true;
             }
         }"""
-    tests = "function test_spin() public { require(new Code().spin(200, 200)); }"
+    tests = "function test_spin() public { require(new Code().spin(250, 250)); }"
     folder = project(tmp_path, source, tests, "gas_limit = 15000000")
     outcome = mutate(folder, "--mutations", "binary-op,delete-expression")
-    # 40,000 turns fit in the gas limit, but not with a switch in each.
+    # 62,500 turns fit in the gas limit, but not with a switch in each.
     assert (outcome.statuses["n * m"], outcome.statuses["/* i++ */"]) == ("Survived", "Killed")
     assert {"n * m", "/* i++ */"} <= outcome.rebuilt
 

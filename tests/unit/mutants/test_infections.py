@@ -13,8 +13,9 @@ from core.mutation.schemata.notes import NUMBER_BITS, Fact, Notes, read_notes
 from core.mutation.schemata.slots import ValueSlot
 from tests.unit.mutants.scripted import HERE, MUTANT, PROBE, fuzz, reach
 
-WATCH, NUMBER = Watch(ValueSlot(MUTANT.span), MUTANT.span, ()), 300
+WATCH, NUMBER = Watch(MUTANT.source.path, ValueSlot(MUTANT.span), MUTANT.span, ()), 300
 RULE = HarmlessIf((Condition(WATCH, (Fact.BELOW, Fact.LEFT_IS_ZERO | Fact.FITS, Fact.COMPLETED)),))
+SILENT, FINE = [], [Fact.BELOW]
 
 
 def note(facts):
@@ -36,17 +37,17 @@ def infections_of(test, rule=RULE, inside_tests=()):
     ("facts", "test", "rule", "expected"),
     [
         ([Fact.BELOW, Fact.LEFT_IS_ZERO | Fact.FITS], {}, {}, Infection.HARMLESS),
-        ([], {}, {}, Infection.HARMLESS),
+        (SILENT, {}, {}, Infection.POSSIBLE),
         ([Fact.BELOW, Fact.FITS], {}, {}, Infection.POSSIBLE),
-        ([], {"probes": frozenset()}, {}, Infection.UNREACHED),
-        ([], {"has_every_fact": False}, {}, Infection.POSSIBLE),
-        ([], {"trust": Trust.PASSES_ONLY}, {}, Infection.POSSIBLE),
-        ([], {"gas_limited": HERE}, {}, Infection.POSSIBLE),
-        ([], {"records_reads": True}, {}, Infection.POSSIBLE),
-        ([], {"counts_calls": True}, {}, Infection.HARMLESS),
-        ([], {"counts_calls": True}, {"drops_calls": True}, Infection.POSSIBLE),
-        ([], {}, {"drops_modifier": "onlyOwner"}, Infection.HARMLESS),
-        ([], {}, {"drops_modifier": "nonReentrant"}, Infection.POSSIBLE),
+        (SILENT, {"probes": frozenset()}, {}, Infection.UNREACHED),
+        (FINE, {"has_every_fact": False}, {}, Infection.POSSIBLE),
+        (FINE, {"trust": Trust.PASSES_ONLY}, {}, Infection.POSSIBLE),
+        (FINE, {"gas_limited": HERE}, {}, Infection.POSSIBLE),
+        (FINE, {"records_reads": True}, {}, Infection.POSSIBLE),
+        (FINE, {"counts_calls": True}, {}, Infection.HARMLESS),
+        (FINE, {"counts_calls": True}, {"drops_calls": True}, Infection.POSSIBLE),
+        (FINE, {}, {"drops_modifier": "onlyOwner"}, Infection.HARMLESS),
+        (FINE, {}, {"drops_modifier": "nonReentrant"}, Infection.POSSIBLE),
     ],
 )
 def test_a_complete_run(facts, test, rule, expected):
@@ -56,7 +57,7 @@ def test_a_complete_run(facts, test, rule, expected):
 
 
 def test_a_call_dropped_inside_a_test_may_have_used_up_a_prank():
-    test = reach("a", has_every_fact=True)
+    test = reach("a", facts=[note(Fact.BELOW)], has_every_fact=True)
     mutant, infections = infections_of(test, replace(RULE, drops_calls=True), inside_tests=HERE)
     assert infections.of(mutant, test) is Infection.POSSIBLE
 
