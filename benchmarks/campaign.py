@@ -115,7 +115,8 @@ def main() -> None:
         for title, size, own in (("rebuild", options.sample, False), ("own file", options.own_sample, True)):
             samples = sampled(strata, size)
             chosen = [edited for sample in samples for edited in sample]
-            rebuilt = dict(zip(chosen, rebuilder.run(chosen, own_tests=own), strict=True))
+            results = rebuilder.run(chosen, own_tests=own) if seconds else rebuilder.recheck(chosen)
+            rebuilt = dict(zip(chosen, results, strict=True))
             if rebuilt and seconds:
                 costs = [[rebuilt[edited].seconds for edited in sample] for sample in samples]
                 compare_times(title, strata, costs, seconds * options.jobs)

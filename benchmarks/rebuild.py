@@ -67,13 +67,27 @@ class Rebuilder:
 
     def run(self, chosen: list[Edited], *, own_tests: bool) -> list[Rebuilt]:
         with ThreadPoolExecutor(self._jobs) as pool:
-            return list(pool.map(lambda edited: self._one(edited, own_tests), chosen))
+            return list(pool.map(lambda e: self._one(e, self._own_tests(e) if own_tests else []), chosen))
 
-    def _one(self, edited: Edited, own_tests: bool) -> Rebuilt:
+    def recheck(self, chosen: list[Edited]) -> list[Rebuilt]:
+        """For verdicts alone. If the file of the reported killer fails, so would the whole suite."""
+
+        def one(edited: Edited) -> Rebuilt:
+            files = [killer.split(":")[0] for killer in edited.mutant.get("killedBy", ())]
+            if files and self._command[0] == "forge":
+                first = self._one(edited, ["--match-path", files[0]])
+                if first.cause.startswith("[FAIL"):
+                    return first
+            return self._one(edited, [])
+
+        with ThreadPoolExecutor(self._jobs) as pool:
+            return list(pool.map(one, chosen))
+
+    def _one(self, edited: Edited, filters: list[str]) -> Rebuilt:
         copy = self._copies.get()
         shutil.copytree(self._warm, copy, symlinks=True)  # untimed, as is undoing the mutant
         (copy / edited.path).write_text(edited.text())
-        command = [*self._command, *(self._own_tests(edited) if own_tests else [])]
+        command = [*self._command, *filters]
         started = time.monotonic()
         done = subprocess.run(command, cwd=copy, env=os.environ | VARIABLES, capture_output=True, text=True)
         seconds, output = time.monotonic() - started, done.stdout + done.stderr
