@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from enum import Flag, auto
+from functools import reduce
+from operator import or_
 
 from core.solidity.ast import Node
 from core.solidity.source import Span
@@ -23,6 +25,7 @@ class Observation(Flag):
     CHECKS_GAS = auto()  # only compares what is left with a bound
     MEASURES_CODE = auto()  # uses a code size for more than telling whether there is code
     BOUNDS_CODE = auto()  # compares a code size with a constant
+    RECORDS_CODE = auto()  # hands a code size straight to a function named `snapshotValue`
     HASHES_CODE = auto()  # gets a hash, or an address, that depends on every byte of some code
     READS_ADDRESS_BITS = auto()  # takes an address for a number, so what it does may depend on that hash
 
@@ -32,8 +35,7 @@ def observation_at(node: Node, neighbours: Sequence[Node]) -> Observation:
     if _reads_gas(node):
         return _use_of_gas(node, neighbours, set())
     if _reads_code_size(node, neighbours):
-        uses = (_use_of_size(use) for use in _uses(node, neighbours))
-        return max(uses, key=lambda found: found.value, default=Observation.NONE)
+        return reduce(or_, map(_use_of_size, _uses(node, neighbours)), Observation.NONE)
     if _reads_address_bits(node):
         return Observation.READS_ADDRESS_BITS
     is_salted = node.kind == "FunctionCallOptions" and "salt" in node.raw["names"]
@@ -143,6 +145,8 @@ def _use_of_size(size: Node) -> Observation:
     user = size.parent
     if user is None or user.kind == "YulIf" or _is_printed(user) or user.opcode == "iszero":
         return Observation.NONE
+    if user.kind == "FunctionCall" and user["expression"].name == "snapshotValue":
+        return Observation.RECORDS_CODE
     operands = [*user.children("arguments"), user.child("leftExpression"), user.child("rightExpression")]
     others = [operand for operand in operands if operand and operand.span != size.span]
     if any(other.number == 0 for other in others):

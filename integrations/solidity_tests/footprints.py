@@ -183,6 +183,10 @@ class Footprints:
         counting = Observation.MEASURES_GAS | Observation.BOUNDS_CODE
         if self._is_test_code(observer.place.path):
             counting |= Observation.MEASURES_CODE | Observation.CHECKS_GAS
+            # The cheatcode only writes a value down, unless the tool is told to check it.
+            is_cheatcode = "snapshotValue" in self._cheatcodes.of(observer).names
+            if self._settings.checks_gas_snapshots or not is_cheatcode:
+                counting |= Observation.RECORDS_CODE
         elif observer.place in self._gas_limited(whole, every_file=True):
             counting |= Observation.CHECKS_GAS
         return bool(observer.observes & counting)

@@ -217,6 +217,18 @@ def test_a_checked_value_needs_no_rebuild(tmp_path):
     assert not outcome.rebuilt
 
 
+def test_a_recorded_code_size_costs_a_rebuild_only_if_it_is_checked(tmp_path):
+    tests = """function test() public {
+        Values(address(vm)).snapshotValue("size", address(new Adder()).code.length);
+    }"""
+    source = ADDER + "interface Values { function snapshotValue(string calldata, uint) external; }"
+    folder, words = project(tmp_path, source, tests), ("--mutations", "return-value")
+    unchecked = mutate(folder, *words)
+    assert (unchecked.statuses, unchecked.rebuilt) == ({"0": "NoCoverage"}, set())
+    forge(folder, "test")
+    assert mutate(folder, *words, "--", "--gas-snapshot-check", "true").statuses == {"0": "Killed"}
+
+
 def test_a_partial_rebuild_leaves_the_other_tests_as_they_are(tmp_path):
     source = """
         contract Code {
