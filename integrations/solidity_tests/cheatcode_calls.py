@@ -57,6 +57,8 @@ class CheatcodeCalls:
                 effects |= Effect.SNAPSHOTS_GAS
             elif declaration.name == "setCheckMode":
                 effects |= Effect.MEASURES_GAS
+            elif declaration.name == "_mkdirp":  # the only program that it runs
+                effects = Effect.WRITES_FILES
         # forge-std reads them only to find the slot that a getter returns.
         owner = self._graph.outline.contracts.get(declaration.contract or -1)
         if owner and owner.name in ("stdStorage", "stdStorageSafe"):

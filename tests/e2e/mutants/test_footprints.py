@@ -52,6 +52,7 @@ interface Hevm {
     function snapshotGasLastCall(string calldata) external returns (uint);
     function getCode(string calldata) external returns (bytes memory);
     function fromTheFuture() external;
+    function ffi(string[] calldata) external returns (bytes memory);
 }
 interface Handed { function unixTime() external returns (uint); }
 address constant HEVM = address(uint160(uint(keccak256("hevm cheat code"))));
@@ -60,6 +61,8 @@ string constant NAME = "AMOUNT";
 abstract contract GasSnapshot {
     uint start;
     bool check = cheats.envUint("FORGE_SNAPSHOT_CHECK") > 0;
+    constructor() { _mkdirp(); }
+    function _mkdirp() private { cheats.ffi(new string[](3)); }
     function snapStart() internal { start = gasleft(); }
     function setCheckMode() internal { check = true; }
 }
@@ -163,6 +166,7 @@ def test_measuring_gas_or_code_size(footprint, body):
 
 def test_the_gas_snapshot_library_measures_only_when_it_checks(graph):
     assert not footprints_of(graph)("Snapping", "test_records").measures
+    assert footprints_of(graph)("Snapping", "test_records").is_repeatable
     assert footprints_of(graph)("Snapping", "test_checks").measures
     assert footprints_of(graph, checks_gas_snapshots=True)("Snapping", "test_records").measures
 
