@@ -8,7 +8,7 @@ NPM_INSTALL := npm install --ignore-scripts --no-audit --no-fund --no-package-lo
 # Runs a step of the set-up, and shows its output only if it fails.
 QUIETLY := tools/quietly
 
-.PHONY: demo mutate hardhat stubs unit test test-forges lint bench
+.PHONY: demo mutate hardhat stubs unit test test-slow test-forges lint bench
 
 demo: mutate stubs
 
@@ -31,7 +31,10 @@ unit: $(VENV)
 test: $(VENV) $(TOOLS) $(FORGES) $(HARDHAT)
 	tools/install-system-packages test
 	command -v actionlint >/dev/null || tools/install-from-conda actionlint actionlint
-	.venv/bin/pytest -n auto
+	.venv/bin/pytest -n auto -m 'not slow'
+
+test-slow: $(VENV) $(TOOLS) $(HARDHAT)
+	.venv/bin/pytest -n auto -m slow
 
 # `make test` gives these two a few projects. This gives them every test of a verdict.
 test-forges: $(VENV) $(TOOLS) $(FORGES)

@@ -34,7 +34,8 @@ def survivors(outcome):
 
 
 @pytest.mark.parametrize(
-    ("version", "count", "runners"), [("v2", 29, {"mocha"}), ("v3", 8, {"mocha", "nodejs", "EscrowTest"})]
+    ("version", "count", "runners"),
+    [("v2", 29, {"mocha"}), pytest.param("v3", 8, {"mocha", "nodejs", "EscrowTest"}, marks=pytest.mark.slow)],
 )
 def test_example(tmp_path, version, count, runners):
     generated = shutil.ignore_patterns("node_modules", "understudy-out", "artifacts", "cache", "typ*")
@@ -67,6 +68,7 @@ def test_files_that_share_state_run_together(tmp_path):
     assert outcome.mutants[0]["killedBy"] == ["(all files):mocha:never reaches the mutant"]
 
 
+@pytest.mark.slow
 def test_a_warm_process_is_not_trusted_with_what_it_kept(tmp_path):
     tests = {
         "caches": """it("keeps old bytecode", async () => {
@@ -83,6 +85,7 @@ def test_a_warm_process_is_not_trusted_with_what_it_kept(tmp_path):
     assert not outcome.report["config"]["flakyTests"]
 
 
+@pytest.mark.slow
 def test_size_and_gas_limits_change_no_verdict(tmp_path):
     spin = "function spin(uint n) public { for (uint i; i < n; i++) seen[i] = true; }"
     spin += "mapping(uint => bool) seen;"
@@ -98,6 +101,7 @@ def test_size_and_gas_limits_change_no_verdict(tmp_path):
     assert {"20 * 20"} <= outcome.rebuilt <= {"20 * 20", "20 ** 20", "i >= n"}
 
 
+@pytest.mark.slow
 def test_a_workspace_with_several_compilers_and_foundry(tmp_path):
     config = """require("@nomicfoundation/hardhat-ethers");
         module.exports = {

@@ -117,6 +117,7 @@ def test_pins_stipends_skipped_tests_and_secrets(tmp_path):
     assert by_statement(outcome)["a = 1"]["statusReason"].endswith("x <secret> <secret>")
 
 
+@pytest.mark.slow
 def test_bounds_on_gas_and_code_size_are_judged_on_rebuilds(tmp_path):
     # Twin is what each mutant becomes. Only on the switched build would a mutant still be above it.
     template = "contract %s { function set() public { uint n; %s; } }"
@@ -169,6 +170,7 @@ def test_a_random_input_that_fails_anyway_kills_nothing(tmp_path):
     assert outcome.report["config"]["flakyTests"] == ["test/a.js:mocha:*"]
 
 
+@pytest.mark.slow
 def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
     estimate = 'await (await ethers.deployContract("Guess")).set.estimateGas();'
     tests = {
@@ -207,6 +209,7 @@ def hardhat_node(folder):
             node.kill()
 
 
+@pytest.mark.slow
 def test_a_shared_node_a_pause_and_a_crash_of_the_compiler_kill_nothing(tmp_path):
     # Once, with the mutant on, this freezes the campaign and itself for longer than Mocha waits.
     pause = f"""assert.equal(receipt.blockNumber, 2);

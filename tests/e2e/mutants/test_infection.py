@@ -107,11 +107,12 @@ def test_random_code_has_the_same_killers_with_no_rule(tmp_path, seed, kind):
     folder = differential_project(tmp_path, seed, kind)
     outcome = mutate(folder, "--matrix", "--functions", "f0,f1,f2")
     with_rules, infected = killers(outcome), outcome.report["config"]["infectedTests"]
+    survivors = [mutant for mutant in outcome.mutants if mutant["status"] == "Survived"]
     assert "the switched build fails" not in (folder / "understudy-out/debug.log").read_text()
     (folder / "understudy-out/results.sqlite").unlink()
     words = [command()[0], "-c", WITHOUT_RULES, "mutate", "--matrix", "--functions", "f0,f1,f2"]
     assert killers(run(folder, words)) == with_rules
-    assert [] in infected.values()
+    assert any(len(infected[m["id"]]) < len(m["coveredBy"]) for m in survivors if m["id"] in infected)
 
 
 SOURCE = """

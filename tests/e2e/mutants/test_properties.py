@@ -72,6 +72,7 @@ def test_a_mutant_changes_one_node_and_the_report_locates_it(seed, version):
         assert file["source"][:start] + entry["replacement"] + file["source"][end:] == mutant.mutated().text
 
 
+@pytest.mark.slow
 def test_random_code_gets_the_verdicts_of_a_rebuild(tmp_path):
     rng = random.Random(3)
     term = lambda: expression(rng, 2, ["+", "*", "|", "^"])  # noqa: E731

@@ -41,6 +41,7 @@ def reused(outcome):
     return {mutant["replacement"] for mutant in outcome.mutants if mutant["id"] in ids}
 
 
+@pytest.mark.slow
 def test_random_edits(tmp_path):
     rng = random.Random(int(os.environ.get("UNDERSTUDY_SEED", 7)))
     step, factor, checks = 1, 2, {"Sum": [(2, 2)], "Scaled": [(0, 0)]}
@@ -150,6 +151,7 @@ def start(folder, *words):
     return subprocess.Popen(command("mutate", *BINARY, *words), cwd=folder, stdout=subprocess.DEVNULL)
 
 
+@pytest.mark.slow
 def test_killed_ten_times(slow, tmp_path):
     folder, rng = copy(slow, tmp_path), random.Random(1)
     for moment in range(10):

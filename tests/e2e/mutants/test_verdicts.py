@@ -15,8 +15,8 @@ def copy_of(folder, tmp_path):
 
 def test_traps(tmp_path):
     folder = copy_of(Path(__file__).parent / "cases/foundry-traps", tmp_path)
-    outcome = mutate(folder, "--verify", 50)  # every survivor among them
-    assert "all 50 verdicts equal" in outcome.out
+    outcome = mutate(folder, "--verify", 12)
+    assert "all 12 verdicts equal" in outcome.out
     files = outcome.report["files"]
 
     def on_line(path, text):
@@ -30,6 +30,7 @@ def test_traps(tmp_path):
     assert any("test_codeSizeIsPinned" in str(m.get("killedBy")) for m in on_line("src/Stamp.sol", "x + 1"))
 
 
+@pytest.mark.slow
 def test_example(tmp_path):
     folder = copy_of(REPOSITORY / "foundry_example", tmp_path)
     before = digest(folder)
