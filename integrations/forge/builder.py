@@ -45,9 +45,15 @@ class ForgeBuilder:
         placed = {source.path: source for source in sources}
         if built.returncode:
             return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
+        output = BuildOutput(self._project, sandbox)
+        units = {unit for file in output.cache["files"].values() for unit in file["imports"]}
+        # forge leaves out the artifacts of a skipped file even if an edited one now imports it.
+        if imported := self._unneeded & {self._project.name_of(unit, sandbox) for unit in units}:
+            self._unneeded -= imported
+            return self.build_switched(sources)
         self._kept.keep(sandbox, built.seconds, list(placed))
         self._draft, self._edited = None, ()
-        lacks = self._unneeded - set(BuildOutput(self._project, sandbox).names.values())
+        lacks = self._unneeded - set(output.names.values())
         for name in lacks:
             sandbox.at(self._project.layout.path(name)).unlink()  # or `forge test` would build it
         return SwitchedBuild(sandbox, list(placed), lacks)

@@ -52,12 +52,16 @@ class KeptBuilds:
         return False
 
     def unchanged_since_campaign(self) -> set[str]:
-        """In a retest, the files that are as in the kept switched build, and so is all that they import."""
+        """In a retest, the files that nothing imported in the kept switched build, and that are as they were.
+
+        So is all that they import.
+        """
         if self._is_retest and not self._fresh:
             with suppress(*_UNREADABLE), zipfile.ZipFile(self._outdir.path / _SWITCHED) as archive:
                 hashes, imports = json.loads(archive.read(_SOURCES))
                 same = {name for name, found in self._hashes().items() if hashes.get(name) == found}
-                return {name for name in same if imported_by(imports, [name]) <= same}
+                leaves = same.difference(*imports.values())
+                return {name for name in leaves if imported_by(imports, [name]) <= same}
         return set()
 
     def keep(self, sandbox: Sandbox, seconds: float, switched: Sequence[str] = ()) -> None:

@@ -287,10 +287,12 @@ def test_a_build_starts_from_the_users_own_and_then_from_the_kept_one(tmp_path):
 
 def test_a_retest_builds_and_runs_only_the_edited_tests(tmp_path):
     test = "function test_%s() public { require(new Adder().add(2, %s); }\n"
+    helper = 'import "../src/Adder.sol"; contract %s is Adder {}'
     files = {"foundry.toml": CONFIG, "src/Adder.sol": ADDER}
+    files |= {f"test/{name}.sol": helper % name for name in ("Used", "Spare")}
     for name in "A", "B":
         files[f"test/{name}.t.sol"] = (
-            f'import "../src/Adder.sol"; contract {name} {{\n{test % ("old", "2) == 4")}}}'
+            f'import "./Used.sol"; contract {name} {{\n{test % ("old", "2) == 4")}}}'
         )
     folder, compiled = write(tmp_path / "app", files), tmp_path / "compiled"
     solc = write(tmp_path, {"solc": SLOW_SOLC % (compiled, install.obtain(SOLC).path)}) / "solc"
@@ -308,6 +310,7 @@ def test_a_retest_builds_and_runs_only_the_edited_tests(tmp_path):
 
     _, again = retest("weak", "2) > 0")
     assert again["coveredBy"] == sorted([*survivor["coveredBy"], "test/A.t.sol:A:test_weak()"])
+    edited.write_text('import "./Spare.sol";' + edited.read_text())
     assert retest("strong", "3) == 5")[1]["killedBy"] == ["test/A.t.sol:A:test_strong()"]
     assert "test_red()" in retest("red", "3) == 0", expect=3)[0].err
     # Now the killer goes, so the tests that were left out have to judge it after all.
