@@ -64,8 +64,13 @@ def compare_times(title: str, strata: list[list[Edited]], costs: list[list[float
     )
 
 
-def parse_options() -> tuple[argparse.Namespace, list[str]]:
+def with_test_words(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[str]]:
+    """The script's own options, and the words after `--`."""
     cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    return parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+
+
+def parse_options() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("paths", nargs="*")
@@ -75,7 +80,7 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--jobs", type=int, default=usable_cores())
     parser.add_argument("--outdir", type=Path, help="keep the campaign's report in this folder")
     parser.add_argument("--recheck", action="store_true", help="only recheck the verdicts in --outdir")
-    return parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    return with_test_words(parser)
 
 
 def read_report(outdir: Path) -> tuple[dict, list[Edited]]:

@@ -10,12 +10,11 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from campaign import campaign, read_report
+from campaign import campaign, read_report, with_test_words
 from rebuild import VARIABLES
 
 ROUNDS = 3
@@ -30,11 +29,10 @@ def forge(project: Path, words: list[str]) -> float:
 
 
 def main() -> None:
-    cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("-n", default="40", help="the size of the campaign that comes first")
-    options, test_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    options, test_words = with_test_words(parser)
     with tempfile.TemporaryDirectory() as name:
         project, outdir = Path(name, "project"), Path(name, "report")
         shutil.copytree(options.project, project, symlinks=True)

@@ -15,15 +15,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from campaign import campaign, read_report
+from campaign import campaign, read_report, with_test_words
 
 
 def main() -> None:
-    cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("folder", nargs="?", default="src")
-    options, test_words = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
+    options, test_words = with_test_words(parser)
     with tempfile.TemporaryDirectory() as name:
         copy, outdir = shutil.copytree(options.project, Path(name, "project")), Path(name, "report")
         ours, _ = campaign("forge", copy, [options.folder, "--jobs", "1", "--", *test_words], outdir)

@@ -22,6 +22,9 @@ class Access(NamedTuple):
         return all(not (mine and its) or mine == its for mine, its in zip(self, other, strict=True))
 
 
+_ANYWHERE = Access("")
+
+
 @dataclass(frozen=True)
 class Effects:
     """Of one statement."""
@@ -37,7 +40,7 @@ class Effects:
         targets = (part for node in nodes if (target := written_by(node)) for part in _parts(target))
         return cls(
             frozenset(access for node in nodes for access in _accesses(node)),
-            frozenset(access for target in targets for access in _accesses(target) or _anywhere()),
+            frozenset(access for target in targets for access in _accesses(target) or [_ANYWHERE]),
             any(map(is_real_call, nodes)),
             statement.kind == "EmitStatement",
         )
@@ -57,10 +60,6 @@ def _parts(target: Node) -> Iterator[Node]:
         yield target
     for component in target.children("components"):
         yield from _parts(component)
-
-
-def _anywhere() -> list[Access]:
-    return [Access("")]
 
 
 def _accesses(node: Node) -> list[Access]:

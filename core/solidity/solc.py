@@ -147,6 +147,11 @@ class Compilation:
         return output
 
 
+def errors_in(output: Any) -> list[Any]:
+    """As solc gave them, without its warnings."""
+    return [error for error in output.get("errors", ()) if error["severity"] == "error"]
+
+
 def _errors(output: Any) -> list[Diagnostic]:
     return [
         Diagnostic(
@@ -154,8 +159,7 @@ def _errors(output: Any) -> list[Diagnostic]:
             error.get("sourceLocation", {}).get("file", ""),
             error.get("sourceLocation", {}).get("start", -1),
         )
-        for error in output.get("errors", ())
-        if error["severity"] == "error"
+        for error in errors_in(output)
     ]
 
 

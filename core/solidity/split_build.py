@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from core.solidity.solc import Version
+from core.solidity.solc import Version, errors_in
 from core.solidity.yul_objects import CODE_OUTPUTS, YulObjects
 from core.support.workers import threads
 
@@ -61,14 +61,14 @@ class _SplitBuild:
             unit: {name: [o for o in outputs if not o.startswith(_CODE)] for name, outputs in of_unit.items()}
             for unit, of_unit in selection.items()
         }
-        if _has_errors(answer := self._ask_for(without_code)):
+        if errors_in(answer := self._ask_for(without_code)):
             return answer
         generated = self.by_file(
             {unit: {"*": ["ir"]} for unit in self._request["sources"]},
             optimizer={"enabled": False},
             debug={**settings.get("debug", {}), "debugInfo": []},
         )
-        if _has_errors(generated):
+        if errors_in(generated):
             return self.by_file(selection)
 
         def ask_for_code(unit: str, name: str) -> Any:
@@ -99,10 +99,6 @@ def _asks_for_plain_code(selection: Selection) -> bool:
     is_for_whole_files = all(of_unit.keys() <= {"", "*"} for of_unit in selection.values())
     is_plain = all(output in _NEEDS_NO_CODE or output.endswith("torageLayout") for output in others)
     return is_for_whole_files and is_plain and others != outputs
-
-
-def _has_errors(answer: Any) -> bool:
-    return any(error["severity"] == "error" for error in answer.get("errors", ()))
 
 
 def _merged(answers: Iterable[Any]) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from typing import Any, NamedTuple
 
-from core.solidity.solc import Version
+from core.solidity.solc import Version, errors_in
 
 Name = tuple[str, str]  # a contract's file, and its name
 
@@ -102,5 +102,5 @@ class YulObjects:
     def _compile_in_solidity(self, unit: str, name: str) -> Compiled:
         """For solc's own error; or for the deployed code, which it gives only if an object holds no other."""
         answer = self._ask_for_code(unit, name)
-        errors = [error for error in answer.get("errors", ()) if error["severity"] == "error"]
+        errors = errors_in(answer)
         return Compiled({}, errors) if errors else Compiled(answer["contracts"][unit][name]["evm"])

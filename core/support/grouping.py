@@ -1,6 +1,6 @@
 """Groups items by a key, keeping their order."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,6 +12,12 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def dealt(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+    """Dealt out like cards, into at most so many parts. None is empty."""
+    count = min(len(items), most)
+    return [items[start::count] for start in range(count)]
 
 
 def batches(items: Iterable[Item], size_of: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

@@ -48,7 +48,9 @@ class ForgeBuilder:
         output = BuildOutput(self._project, sandbox)
         units = {unit for file in output.cache["files"].values() for unit in file["imports"]}
         # forge leaves out the artifacts of a skipped file even if an edited one now imports it.
-        if imported := self._unneeded & {self._project.name_of(unit, sandbox) for unit in units}:
+        if imported := self._unneeded and self._unneeded & {
+            self._project.name_of(unit, sandbox) for unit in units
+        }:
             self._unneeded -= imported
             return self.build_switched(sources)
         self._kept.keep(sandbox, built.seconds, list(placed))

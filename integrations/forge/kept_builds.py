@@ -25,7 +25,7 @@ from integrations.forge.project import ForgeProject
 
 _WORTH_KEEPING_SECONDS = 1
 _PLAIN, _SWITCHED = "builds/plain.zip", "builds/switched.zip"
-_SOURCES = "sources.json"  # in each: the hash of every file, with no switches in it, and its imports
+_SOURCES = "sources.json"  # in the switched one: each original file's hash, and its imports
 _UNREADABLE = (OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error)  # only time is lost
 
 
@@ -79,7 +79,8 @@ class KeptBuilds:
         ) as archive:
             archive.comment = self._key(switched)
             archive.write(output.cache_file, CACHE_FILE)
-            archive.writestr(_SOURCES, json.dumps([self._hashes(), output.imports]))
+            if switched:
+                archive.writestr(_SOURCES, json.dumps([self._hashes(), output.imports]))
             for path in _paths_in(output.cache):
                 archive.write(output.out / path, path)
         self._outdir.create()

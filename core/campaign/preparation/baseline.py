@@ -8,7 +8,7 @@ from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.tool import PlainBuild
 from core.campaign.trial import Outcome, Problem, Reseeded, Result, Run, TestId, Trial
 from core.support.errors import BaselineError, UnderstudyError
-from core.support.grouping import grouped
+from core.support.grouping import dealt, grouped
 
 _SHARDS_PER_JOB = 4
 _RETRIES = 2
@@ -64,8 +64,7 @@ def extended(
 ) -> Baseline:
     """After running some more tests, or whole suites."""
     suites = [suite for suite in plain.suites if suite in due]
-    count = min(len(suites), _SHARDS_PER_JOB * scheduler.jobs)
-    shards = [suites[start::count] for start in range(count)]
+    shards = dealt(suites, _SHARDS_PER_JOB * scheduler.jobs)
     shards += grouped(sorted(due - set(suites)), lambda test: test.whole_suite).values()
     results: dict[TestId, Result] = {}
     for run in scheduler.run(Trial(Original(), shard) for shard in shards):

@@ -12,7 +12,7 @@ from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.tool import Footprint, PlainBuild
 from core.campaign.trial import Brief, Inputs, Outcome, Replay, Result, Run, TestId, TestKind, Trial, Usual
 from core.mutation.schemata.notes import Notes
-from core.support.grouping import grouped
+from core.support.grouping import dealt, grouped
 
 _OTHER_HASHES = 6
 _PROBING_RUNS_PER_JOB = 4
@@ -208,8 +208,7 @@ class _Learner:
         """These trials share no process, so each takes several suites."""
         of_suites = self._trials(Probing(self._build), tests, Usual())
         for alike in grouped(of_suites, lambda trial: trial.program).values():
-            count = min(len(alike), _PROBING_RUNS_PER_JOB * self._scheduler.jobs)
-            for part in (alike[start::count] for start in range(count)):
+            for part in dealt(alike, _PROBING_RUNS_PER_JOB * self._scheduler.jobs):
                 yield replace(part[0], tests=[test for trial in part for test in trial.tests])
 
     def _watching(self, tests: Sequence[TestId], depths: Mapping[TestId, _Depth]) -> Iterator[Trial]:
