@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from core.campaign.programs import Switched
 from core.campaign.tool import Runner, Worker
 from core.campaign.trial import Problem, Run, Trial
 from core.support.workers import threads
@@ -63,13 +64,15 @@ class Scheduler:
 
     def _serve(self, worker: Worker) -> None:
         try:
-            while batch := self._take():
+            batch = self._take()
+            while batch:
                 runs = _timed(worker, [waiting.trial for waiting in batch])
                 with self._changed:
                     self._busy -= 1
                     for waiting, run in zip(batch, runs, strict=True):
                         self._advance(waiting.procedure, run)
                     self._changed.notify_all()
+                    batch = self._take()  # before any other worker can
         except BaseException:
             with self._changed:
                 self._failed = True
@@ -113,8 +116,10 @@ class Scheduler:
             trial = next(procedure) if run is None else procedure.send(run)
         except StopIteration:
             return
-        # Survivors take longest. Finishing what was begun keeps a deadline from dropping mostly them.
-        add = self._ready.appendleft if self._deadline and run else self._ready.append
+        # The worker that has built a mutant goes on with it, since another would have to build it again.
+        # And survivors take longest, so finishing what was begun keeps a deadline from dropping mostly them.
+        is_urgent = run and (self._deadline or not isinstance(trial.program, Switched))
+        add = self._ready.appendleft if is_urgent else self._ready.append
         add(_Waiting(procedure, trial, self._runner.sharing_key(trial)))
 
 

@@ -1,7 +1,6 @@
 """Runs an outside program to its end, or to a time limit."""
 
 import logging
-import os
 import shlex
 import signal
 import subprocess
@@ -11,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from core.support.errors import UnderstudyError
 from core.support.process_groups import Stopped, end_group, process_group, stopping, wait_for
@@ -28,7 +28,6 @@ class Finished:
     stderr: str
     seconds: float
     timed_out: bool = False
-    overflowed: bool = False  # it printed more than `max_stdout`
 
     @property
     def output(self) -> str:
@@ -46,9 +45,9 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: str = "",
     timeout: float | None = None,
-    max_stdout: int | None = None,
+    stdout_to: IO[bytes] | None = None,
 ) -> Finished:
-    """Run a program to its end. Output past `max_stdout` bytes is dropped unread."""
+    """Run a program to its end. What goes to the file `stdout_to` is left for the caller to read."""
     words = tuple(map(str, command))
     started = time.monotonic()
     # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
@@ -62,7 +61,7 @@ def run(
         given.seek(0)
         try:
             child = subprocess.Popen(
-                words, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, process_group=group
+                words, cwd=cwd, env=env, stdin=given, stdout=stdout_to or out, stderr=err, process_group=group
             )
         except OSError as error:
             raise UnderstudyError(
@@ -73,15 +72,14 @@ def run(
         timed_out = _wait(child, group, timeout)
         if stopping.is_set():
             raise Stopped
-        overflowed = max_stdout is not None and os.fstat(out.fileno()).st_size > max_stdout
         out.seek(0)
         err.seek(0)
-        stdout = "" if overflowed else out.read().decode(errors="replace")
+        stdout = out.read().decode(errors="replace")
         stderr = err.read().decode(errors="replace")
     seconds = time.monotonic() - started
     ending = "timed out" if timed_out else f"exit code {child.returncode}"
     _log.debug("%.3f s, %s, in %s: %s", seconds, ending, cwd or ".", shlex.join(words))
-    return Finished(words, child.returncode, stdout, stderr, seconds, timed_out, overflowed)
+    return Finished(words, child.returncode, stdout, stderr, seconds, timed_out)
 
 
 def _wait(child: subprocess.Popen[bytes], group: int, timeout: float | None) -> bool:

@@ -45,6 +45,8 @@ def overrides(layout: ForgeLayout, sandbox: Sandbox) -> dict[str, str]:
         **({"ISOLATE": "true"} if layout.reports_gas else {}),  # as a gas report does
         "FUZZ_SEED": quoted(hex(layout.seed)),
         "FUZZ_SHOW_LOGS": "false",
+        # Or a traced run holds the traces of 256 inputs, for a report that it never prints.
+        **{f"{kind}_GAS_REPORT_SAMPLES": "1" for kind in ("FUZZ", "INVARIANT")},
         "FUZZ_FAILURE_PERSIST_DIR": quoted(relative(layout.failures / "fuzz")),
         "INVARIANT_FAILURE_PERSIST_DIR": quoted(relative(layout.failures / "invariant")),
         "INVARIANT_SHRINK_RUN_LIMIT": "0",

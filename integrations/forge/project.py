@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.storage.contents import Contents
@@ -94,7 +95,7 @@ class ForgeProject:
         words: Sequence[str],
         variables: Mapping[str, str] | None = None,
         timeout: float | None = None,
-        max_stdout: int | None = None,
+        stdout_to: IO[bytes] | None = None,
     ) -> process.Finished:
         root = sandbox.at(self.layout.root)
         env = (
@@ -102,7 +103,7 @@ class ForgeProject:
         )
         command = [str(self.executable), *words[:1], "--root", str(root), *words[1:]]
         return process.run(
-            command, cwd=root, env=env | dict(variables or {}), timeout=timeout, max_stdout=max_stdout
+            command, cwd=root, env=env | dict(variables or {}), timeout=timeout, stdout_to=stdout_to
         )
 
     def build(

@@ -10,7 +10,7 @@ from core.campaign.trial import Problem, Run, Trial
 from core.solidity.solc import is_rejection
 from integrations.forge import scope
 from integrations.forge.arguments import skipping
-from integrations.forge.build_output import BuildOutput
+from integrations.forge.build_output import CACHE_FILE, BuildOutput
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.lean import Edits, edits_for
 from integrations.forge.solc_proxy import omitting, omitting_code
@@ -27,31 +27,41 @@ class RebuiltCopy:
         self._writable = layout.writable(plain.output.sandbox)
         self._sandbox = plain.output.sandbox.clone(top, [layout.out, layout.cache, *self._writable])
         self._tester = Tester(plain, self._sandbox)
-        self._stand_ins = cache(lambda: plain.project.compilers.stand_ins(top.parent / "solc", omitting_code))
+        self._stand_ins = cache(
+            lambda: plain.project.compilers.stand_ins(top.with_name(f"{top.name}-solc"), omitting_code)
+        )
         self._edits = Edits()
         self._is_built = False
 
     def run(self, trial: Trial) -> Run:
         program = trial.program
         edits = edits_for(self._plain, program, trial.tests) if isinstance(program, Rebuilt) else Edits()
+        if failed := self._load(edits):
+            return failed
+        if not (self._writable and any(map(self._plain.analysis.may_write, trial.tests))):
+            return self._test(trial) if trial.tests else Run()
+        layout = self._project.layout
+        built = [*self._edited_files(), layout.out]
+        before = self._sandbox.signatures(built)
         try:
-            return self._load(edits) or (self._test(trial) if trial.tests else Run())
+            return self._test(trial)
         finally:
-            if self._writable and any(self._plain.analysis.may_write(test) for test in trial.tests):
-                self._sandbox.reset(self._writable, self._plain.output.sandbox)
-                self._is_built = False
+            # Confirming a kill runs the test again, so keep the build unless the test has changed it.
+            self._is_built = self._sandbox.signatures(built) == before
+            kept = [*built, layout.cache / CACHE_FILE] if self._is_built else []
+            self._sandbox.reset(self._writable, self._plain.output.sandbox, map(self._sandbox.at, kept))
+
+    def _edited_files(self) -> list[Path]:
+        edited = [self._project.layout.path(source.path) for source in self._edits.sources]
+        pinning = [file for pin in self._plain.pins for file in pin.files] if edited else []
+        return [self._sandbox.real(self._sandbox.at(file).resolve()) for file in (*edited, *pinning)]
 
     def _load(self, edits: Edits) -> Run | None:
         """Returns a Run only if the build fails."""
         if self._is_built and edits == self._edits:
             return None
         layout, pins = self._project.layout, self._plain.pins
-        if self._edits.sources:
-            edited = [
-                *(layout.path(s.path) for s in self._edits.sources),
-                *(f for pin in pins for f in pin.files),
-            ]
-            stale = [self._sandbox.real(self._sandbox.at(file).resolve()) for file in edited]
+        if stale := self._edited_files():
             self._sandbox.reset([*stale, layout.out, layout.cache], self._plain.output.sandbox)
         self._plain.output.relocate(self._sandbox)
         self._edits = edits
@@ -83,7 +93,7 @@ class RebuiltCopy:
         try:
             return self._test_matching(trial)
         finally:
-            build.write_cache(build.cache["files"])
+            scope.undo(build)
 
     def _test_matching(self, trial: Trial) -> Run:
         aliases = {test.whole_suite: test.suite for test in trial.tests}

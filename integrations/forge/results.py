@@ -2,10 +2,11 @@
 
 import json
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 from core.campaign.trial import Outcome, TestKind
 from core.mutation.schemata.notes import Notes, read_notes
@@ -17,6 +18,10 @@ _SECONDS_IN = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, 
 _OUTCOMES = {"Success": Outcome.PASSED, "Failure": Outcome.FAILED, "Skipped": Outcome.SKIPPED}
 _GAS_OF_KIND = {"Unit": "gas", "Fuzz": "mean_gas", "Table": "mean_gas", "Invariant": ""}
 _PROBE_LOG = re.compile(rf"{PROBE_BASE // 10**13}\d{{13}}")
+# Traces have every call's data, and so the code of each contract that is created. That is most of them.
+_CALL_DATA = re.compile(rb'("(?:data|output)":"0x)[0-9a-f]+')
+_CHUNK_BYTES, _MAX_BYTES = 2**22, 2**26
+_reading = threading.Lock()  # so that the memory needed does not grow with the number of jobs
 # The ways in which a call takes all its gas. Deleting an event can undo a write in a static call.
 BURNS_ALL_GAS = re.compile(r"OutOfGas|OOG|out of gas|StateChangeDuringStaticCall")
 
@@ -51,6 +56,31 @@ class ForgeResult:
     @property
     def is_unit_test(self) -> bool:
         return self.kind is TestKind.UNIT and self.name.endswith("()")
+
+
+class Printed(NamedTuple):
+    """What a run of `forge test --json` printed."""
+
+    entries: list[ForgeResult] | None  # None if forge did not get as far as reporting, or it is too long
+    text: str = ""  # the rest; older versions log above the results
+    is_too_long: bool = False
+
+
+def read_printed(file: IO[bytes]) -> Printed:
+    with _reading:
+        kept, rest = bytearray(), b""
+        file.seek(0)
+        while chunk := file.read(_CHUNK_BYTES):
+            # No call's data has a comma, so this cuts none in two.
+            whole, comma, rest = (rest + chunk).rpartition(b",")
+            kept += _CALL_DATA.sub(rb"\1", whole) + comma
+            if len(kept) + len(rest) > _MAX_BYTES:
+                return Printed(None, is_too_long=True)
+        kept += rest.rstrip()
+        text = kept.decode(errors="replace")
+        kept.clear()
+        entries = parse_entries(text)
+        return Printed(entries, text if entries is None else text[: text.rfind("\n") + 1])
 
 
 def last_json(stdout: str, **options: Any) -> Any:

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from core.campaign.programs import Probing, Switched, SwitchedBuild, Watching
+from core.campaign.programs import Original, Probing, Switched, SwitchedBuild, Watching
 from core.campaign.trial import Inputs, Replay, Run, TestId, TestKind, Trial
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.in_place import passes_in_place
@@ -95,7 +95,8 @@ class ForgeWorker:
     ) -> None:
         numbers = count()
         self._sharing_key = sharing_key
-        self._rebuilt = cache(lambda: RebuiltCopy(plain, folder / "plain"))
+        # Two, so that a run of the original does not cost the mutant's build.
+        self._rebuilt = cache(lambda name: RebuiltCopy(plain, folder / name))
         self._switched = cache(
             lambda build: SwitchedCopy(plain, output_of(build), folder / str(next(numbers)))
         )
@@ -103,5 +104,5 @@ class ForgeWorker:
     def run(self, trials: Sequence[Trial]) -> list[Run]:
         first = trials[0]
         if not isinstance(first.program, Switched):
-            return [self._rebuilt().run(first)]
+            return [self._rebuilt("plain" if isinstance(first.program, Original) else "rebuilt").run(first)]
         return self._switched(first.program.build).run(trials, shared=self._sharing_key(first) is not None)

@@ -6,6 +6,7 @@ An added one would not do: `getCode("Mock.sol")` needs the file to have just one
 """
 
 import json
+import shutil
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -38,3 +39,8 @@ def with_every_file(build: BuildOutput, files: Mapping[str, Any], running: Itera
         (build.out / path).write_text(json.dumps(copy))
         changed[unit] = with_artifact(files[unit], smallest, smallest.contract, path)
     return changed
+
+
+def undo(build: BuildOutput) -> None:
+    shutil.rmtree(build.out / _FOLDER, ignore_errors=True)
+    build.write_cache(build.cache["files"])

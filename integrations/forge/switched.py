@@ -105,7 +105,7 @@ class SwitchedCopy:
         # forge 1.8 also stops at a set-up that skips its suite.
         if stops_early and self._tester.is_cut_short(forge_run, trials[0], found[0]):
             forge_run, found, runs = self._run_once(trials, shared, merged, [])
-        if forge_run.overflowed and len(trials[0].tests) > 1:
+        if forge_run.overflowed and len(trials) == 1 and len(trials[0].tests) > 1:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]

@@ -1,6 +1,7 @@
 """One run of `forge test` in a worker's copy, from a clean state to results."""
 
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,10 +24,9 @@ from core.support.grouping import grouped
 from integrations.forge.arguments import quoted
 from integrations.forge.built_project import BuiltProject
 from integrations.forge.failures import SavedFailures
-from integrations.forge.results import ForgeResult, not_understood, parse_entries
+from integrations.forge.results import ForgeResult, not_understood, read_printed
 from integrations.solidity_tests.cheatcodes import Effect, effect_of
 
-_MAX_PROBE_OUTPUT = 32_000_000
 _BRIEF_FUZZ_RUNS = 16
 _GAS_CAP = 2**27  # an eighth of the usual limit, and enough for most set-ups to deploy switched contracts
 # forge logs each request that a fork's node fails. The test may see no more than a bare revert.
@@ -70,20 +70,17 @@ class Tester:
             variables["FOUNDRY_FUZZ_SEED"] = quoted(hex(project.layout.seed + like.inputs.offset))
         # Fuzz inputs depend on the number of threads.
         command = ["test", "--json", "--threads", "1", *project.arguments.for_test, *words]
-        limit = _MAX_PROBE_OUTPUT if logs_probes else None
-        done = project.forge(self._sandbox, command, variables, timeout, limit)
-        if done.timed_out:
-            return ForgeRun(problem=Problem.TIMEOUT)
-        entries = parse_entries(done.stdout)
+        with tempfile.TemporaryFile() as file:
+            done = project.forge(self._sandbox, command, variables, timeout, file)
+            if done.timed_out:
+                return ForgeRun(problem=Problem.TIMEOUT)
+            entries, text, is_too_long = read_printed(file)
         if entries is None or (done.returncode and not _any_failed(entries)):
-            return ForgeRun(
-                problem=Problem.TOOLING, log=self._sandbox.as_real(done.log), overflowed=done.overflowed
-            )
+            log = self._sandbox.as_real(replace(done, stdout=text).log)
+            return ForgeRun(problem=Problem.TOOLING, log=log, overflowed=is_too_long)
         names = {unit: project.name_of(unit, self._sandbox) for unit in {entry.unit for entry in entries}}
         by_suite = grouped(entries, lambda entry: (names[entry.unit], entry.suite))
-        # Older versions log to standard output, above the results.
-        logged = done.stderr + "\n" + done.stdout.rstrip().rpartition("\n")[0]
-        return ForgeRun(by_suite, outage="\n".join(_NODE_FAILED.findall(logged)[:5]))
+        return ForgeRun(by_suite, outage="\n".join(_NODE_FAILED.findall(f"{done.stderr}\n{text}")[:5]))
 
     def entries_for(
         self, forge_run: ForgeRun, trial: Trial, aliases: Mapping[TestId, str]

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -108,9 +108,18 @@ class Sandbox:
         copy.chmod(mode)
 
     def reset(self, paths: Iterable[Path], origin: "Sandbox", leave: Iterable[Path] = ()) -> None:
-        """Undo every change under the real `paths` since this was cloned from `origin`."""
+        """Undo every change under the real `paths` since this was cloned from `origin`.
+
+        `leave` has files and folders of this copy that stay as they are.
+        """
+        prefixes = tuple(f"{path}/" for path in leave)
         for path in paths:
-            _restore(str(self.at(path)), str(origin.at(path)), set(map(str, leave)))
+            _restore(str(self.at(path)), str(origin.at(path)), prefixes)
+
+    def signatures(self, paths: Iterable[Path]) -> dict[Path, object]:
+        """Enough to tell later whether anything under these real paths has changed."""
+        copies = map(self.at, paths)
+        return {file: _signature(str(file)) for copy in copies for file in (copy, *copy.rglob("*"))}
 
 
 def _survey(paths: Iterable[Path], treatment: Callable[[Path], Treatment]) -> list[tuple[Path, int | None]]:
@@ -152,13 +161,13 @@ def _is_program(path: Path) -> bool:
     return path.parent.name == "bin" and path.is_file() and os.access(path, os.X_OK)
 
 
-def _restore(copy: str, original: str, leave: Container[str]) -> None:
+def _restore(copy: str, original: str, leave: tuple[str, ...]) -> None:
     """On strings, not Paths, which would triple the cost of a scan that follows every run."""
     now, then = _signature(copy), _signature(original)
     if now == then == "folder":
         for name in {*os.listdir(copy), *os.listdir(original)} - {"node_modules"}:  # noqa: PTH208
             _restore(f"{copy}/{name}", f"{original}/{name}", leave)
-    elif now != then and copy not in leave:
+    elif now != then and not f"{copy}/".startswith(leave):
         if now == "folder":
             shutil.rmtree(copy)
         else:
