@@ -109,7 +109,7 @@ class LocalExecutor:
             finished.result()  # the first failure ends the other build
         self._timing.add("preparing", time.monotonic() - self._started_at)
         self._project = project = PreparedProject(
-            *plain.result(), switched.result(), self._options, self._timing
+            self._builder, *plain.result(), switched.result(), self._options, self._timing
         )
         project.baseline.flaky.update(results.flaky)
         return DryRun(

@@ -1,29 +1,34 @@
 """A project that is ready to test mutants. It stays where it was built, and tasks are sent to it."""
 
 import logging
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import cache, cached_property
 
 from core.campaign.judging.judge import Judge, RebuildJudge, SwitchJudge
 from core.campaign.options import Options, Strategy
 from core.campaign.preparation.baseline import Baseline, extended
-from core.campaign.preparation.reach import Reach, learn_reach
+from core.campaign.preparation.narrowing import build_narrow
+from core.campaign.preparation.reach import Reach, learn_reach, seconds_of
 from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.programs import MutantOn
 from core.campaign.scheduler import Scheduler
 from core.campaign.storage.evidence import Evidence
 from core.campaign.timing import Timing
-from core.campaign.tool import PlainBuild
+from core.campaign.tool import Builder, PlainBuild
 from core.campaign.trial import TestId
 from core.campaign.verdict import Verdict
 from core.mutation.equivalence import Prover
 from core.mutation.mutant import Mutant
 
+_WORTH_NARROWING = 6  # the tests that are left must take this many times as long as the switched build did
+_LEAST_BUILD_SECONDS = 2
 _log = logging.getLogger(__name__)
 
 
 class PreparedProject:
     def __init__(
         self,
+        builder: Builder,
         plain: PlainBuild,
         scheduler: Scheduler,
         baseline: Baseline,
@@ -31,6 +36,7 @@ class PreparedProject:
         options: Options,
         timing: Timing,
     ) -> None:
+        self._builder = builder
         self.plain = plain
         self.scheduler = scheduler
         self.baseline = baseline
@@ -76,6 +82,14 @@ class PreparedProject:
                 can_cap_gas=self.plain.runner.has_brief_runs,
             )
         return self._judge
+
+    def narrowed(self, left: Mapping[Mutant, Sequence[Reach]]) -> Mapping[Mutant, MutantOn]:
+        """These mutants in a switched build of their own, if the tests that they have left will repay it."""
+        build_seconds = max(self.switched.build.seconds if self.switched.build else 0, _LEAST_BUILD_SECONDS)
+        if sum(map(seconds_of, left.values())) < _WORTH_NARROWING * build_seconds:
+            return {}
+        with self.timing.stage("narrow build"):
+            return build_narrow(self._builder, self.plain.runner, self.scheduler, self.baseline, left)
 
     @cached_property
     def prover(self) -> Prover:

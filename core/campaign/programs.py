@@ -1,5 +1,6 @@
 """The programs that tests can run on: the project as it is, a rebuild, or the switched build."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -40,6 +41,7 @@ class SwitchedBuild:
     sandbox: Sandbox
     mutated: Sequence[str]  # the files that have switches
     lacks: frozenset[str] = frozenset()  # test files that were left out, as unlikely to be needed
+    seconds: float = math.inf  # what building it from nothing takes, if that is known
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Switched:
     @property
     def position(self) -> int:
         raise NotImplementedError
+
+    @property
+    def setting(self) -> switch.Setting:
+        return switch.Setting(self.position)
 
 
 @dataclass(frozen=True)
@@ -102,10 +108,15 @@ class Watching(Switched):
 
     index: int = 0  # tells apart the probes of trials that share a process
     wanted: frozenset[int] | None = None  # only these probes and watches; by default, all
+    reversal: int = 0  # a watch and some facts, as a note: on those, its comparison answers the opposite
 
     @property
     def position(self) -> int:
         return switch.WATCH + self.index
+
+    @property
+    def setting(self) -> switch.Setting:
+        return switch.Setting(self.position, self.wanted, self.reversal)
 
 
 Program = Original | Rebuilt | Switched

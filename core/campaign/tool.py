@@ -1,6 +1,6 @@
 """What a campaign needs from a test tool: building, analysing tests, and running them."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -101,8 +101,13 @@ class Builder(Protocol):
 
     def build_plain(self) -> PlainBuild: ...
 
-    def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
-        """Build the project with these sources in place. The result is the build, or the errors."""
+    def build_switched(
+        self, sources: Sequence[Source], only: Set[str] | None = None
+    ) -> SwitchedBuild | list[Diagnostic]:
+        """Build the project with these sources in place. The result is the build, or the errors.
+
+        `only` is given for a narrow build, and has the files that its tests load.
+        """
 
     def compiles(self, sources: Sequence[Source], *, with_tests: bool) -> bool:
         """Whether such a build would succeed. Without the tests, the tool may build only these sources."""

@@ -47,6 +47,8 @@ class Condition:
 
     watch: Watch
     alternatives: tuple[Fact, ...]
+    # For a comparison: the other orders of its operands. On those, the mutant just gives the opposite answer.
+    reversed_on: int = 0
 
     def holds(self, facts: int) -> bool:
         return any(facts & wanted == wanted for wanted in self.alternatives)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.solidity.ast import Node
-from core.solidity.effects import is_real_call, root_variable, written_by
+from core.solidity.effects import is_handed_memory, is_real_call, root_variable, written_by
 
 _LOCATIONS = ("storage", "memory")
 
@@ -13,7 +13,7 @@ _LOCATIONS = ("storage", "memory")
 class Access(NamedTuple):
     """A place that is read or written. An empty part could be anything."""
 
-    location: str  # "storage", "memory", or "variable" for a variable's own value
+    location: str  # "storage" or "memory"; or "state" or "local", for the own value of such a variable
     variable: str = ""  # unknown behind a pointer
     container: str = ""  # the type of the struct, array or mapping that holds a single value
     key: str = ""  # that value's field, or its index if that is constant
@@ -23,35 +23,74 @@ class Access(NamedTuple):
 
 
 _ANYWHERE = Access("")
+_WORLD = frozenset([Access("state"), Access("storage")])  # all that a call of another contract can touch
+_CHECKS = ("require", "assert")
+_FIRST_BUILT_IN = 2**31  # solc gives these negative ids, which some versions print unsigned
+_MAX_DEPTH = 4  # of internal calls
 
 
 @dataclass(frozen=True)
 class Effects:
-    """Of one statement."""
+    """Of some code. Reverting is none: it undoes the rest, in whichever order that ran."""
 
-    used: frozenset[Access]  # read or written
-    written: frozenset[Access]
-    calls: bool
-    emits: bool
+    used: frozenset[Access] = frozenset()  # read or written
+    written: frozenset[Access] = frozenset()
+    emits: bool = False
 
     @classmethod
-    def of(cls, statement: Node) -> "Effects":
-        nodes = list(statement.walk())
-        targets = (part for node in nodes if (target := written_by(node)) for part in _parts(target))
+    def of(cls, code: Node, depth: int = 0) -> "Effects":
+        parts = [_effects_at(node, depth) for node in code.walk()]
         return cls(
-            frozenset(access for node in nodes for access in _accesses(node)),
-            frozenset(access for target in targets for access in _accesses(target) or [_ANYWHERE]),
-            any(map(is_real_call, nodes)),
-            statement.kind == "EmitStatement",
+            frozenset(access for part in parts for access in (*part.used, *part.written)),
+            frozenset(access for part in parts for access in part.written),
+            any(part.emits for part in parts),
         )
 
-    def commutes_with(self, other: "Effects") -> bool:
-        if self.calls or other.calls or (self.emits and other.emits):
-            return False
-        return not (self._disturbs(other) or other._disturbs(self))
+    def is_independent_of(self, other: "Effects") -> bool:
+        """Whether the order of the two can change nothing but the order of their events."""
+        return not (self.disturbs(other) or other.disturbs(self))
 
-    def _disturbs(self, other: "Effects") -> bool:
+    def disturbs(self, other: "Effects") -> bool:
         return any(written.may_overlap(used) for written in self.written for used in other.used)
+
+
+_ANYTHING = Effects(written=frozenset([_ANYWHERE]), emits=True)
+
+
+def _effects_at(node: Node, depth: int) -> Effects:
+    if node.kind == "InlineAssembly":
+        return _ANYTHING
+    if is_real_call(node):
+        return _of_call(node, depth)
+    targets = _parts(target) if (target := written_by(node)) else ()
+    written = (access for part in targets for access in _accesses(part) or [_ANYWHERE])
+    return Effects(frozenset(_accesses(node)), frozenset(written), node.kind == "EmitStatement")
+
+
+def _of_call(call: Node, depth: int) -> Effects:
+    if call.kind != "FunctionCall" or any(map(call.is_call_of, _CHECKS)):
+        return Effects()  # a user-defined operator is pure
+    callee = call["expression"]
+    if call.is_call_of("arraypush") or call.is_call_of("arraypop"):
+        return Effects(written=frozenset([Access("storage", _variable_of(callee["expression"], "storage"))]))
+    function = callee.declaration
+    if function and function.child("body") and callee.kind == "Identifier" and depth < _MAX_DEPTH:
+        if function.raw.get("virtual") or function.raw["modifiers"]:
+            return _by_type(call)
+        body = Effects.of(function["body"], depth + 1)
+        used, written = (
+            frozenset(a for a in found if a.location != "local") for found in (body.used, body.written)
+        )
+        return Effects(used, written, body.emits)
+    return _by_type(call)
+
+
+def _by_type(call: Node) -> Effects:
+    kind = call["expression"].type_identifier.partition("$")[0]
+    memory = frozenset([Access("memory")] if is_handed_memory(call) else [])
+    if kind.endswith(("_pure", "_view")):
+        return Effects(_WORLD if kind.endswith("_view") else frozenset(), memory)
+    return Effects(written=_WORLD | memory, emits=True)
 
 
 def _parts(target: Node) -> Iterator[Node]:
@@ -64,10 +103,14 @@ def _parts(target: Node) -> Iterator[Node]:
 
 def _accesses(node: Node) -> list[Access]:
     """Those of the node itself, and not of its operands."""
-    found = [Access("variable", node.name)] if node.kind == "Identifier" else []
+    found = []
+    if node.kind == "Identifier" and not _names_no_variable(node):
+        found.append(Access("state" if _is_in_storage(node) else "local", node.name))
     base = node.child("baseExpression") or (node.child("expression") if node.kind == "MemberAccess" else None)
     if base and node.raw.get("referencedDeclaration") and base.type.startswith("type("):
-        found.append(Access("variable", node.name))  # as in `Base.total`
+        found.append(Access("state", node.name))  # as in `Base.total`
+    if base and base.type == "address":
+        found.append(Access("storage", node.name))  # its balance or its code
     if base and (location := _location_of(base)):
         index = node.child("indexExpression")
         key = node.name or ("" if index is None or index.constant is None else str(index.constant))
@@ -89,6 +132,18 @@ def _location_of(node: Node) -> str:
 def _variable_of(node: Node, location: str) -> str:
     """The state variable that the node is a part of. Any memory could go by several names."""
     root = root_variable(node)
-    # A name that is declared in another file can only be an inherited state variable.
-    is_state = root.kind == "Identifier" and (not root.declaration or root.declaration.raw["stateVariable"])
+    is_state = root.kind == "Identifier" and _is_in_storage(root)
     return root.name if location == "storage" and is_state and _location_of(root) == "storage" else ""
+
+
+def _is_in_storage(name: Node) -> bool:
+    # A name that is declared in another file can only be an inherited state variable, or a constant.
+    variable = name.declaration
+    return not variable or bool(variable.raw.get("stateVariable") and not variable.raw["constant"])
+
+
+def _names_no_variable(name: Node) -> bool:
+    """As `msg`, `this`, a type or an event. A function's name could be a variable's."""
+    is_built_in = not 0 <= (name.raw.get("referencedDeclaration") or 0) < _FIRST_BUILT_IN
+    is_function = name.declaration is not None and name.declaration.kind == "FunctionDefinition"
+    return is_built_in or is_function or name.type_identifier.startswith(("t_type$", "t_function_event_"))

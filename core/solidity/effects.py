@@ -65,15 +65,15 @@ def _may_panic_or_call(node: Node) -> bool:
 def _may_write(node: Node) -> bool:
     if node.kind != "FunctionCall" or node.raw["kind"] != "functionCall":
         return False
-    callee = node["expression"]
-    if not _READING_CALL.match(callee.type_identifier):
-        return True
-    # Even a pure function can write to memory that it is handed.
+    return not _READING_CALL.match(node["expression"].type_identifier) or is_handed_memory(node)
+
+
+def is_handed_memory(call: Node) -> bool:
+    """Even a pure function can write to memory that it shares with its caller."""
+    callee = call["expression"]
     receiver = [callee["expression"]] if callee.kind == "MemberAccess" else []
-    has_memory = any(
-        given.located_type.endswith("memory") for given in (*receiver, *node.children("arguments"))
-    )
-    return has_memory and node.is_call_of("internal")
+    given = (*receiver, *call.children("arguments"))
+    return call.is_call_of("internal") and any(value.located_type.endswith("memory") for value in given)
 
 
 def root_variable(target: Node) -> Node:

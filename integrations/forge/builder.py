@@ -1,6 +1,6 @@
 """forge, as the Builder of a campaign."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import count
 
@@ -40,42 +40,61 @@ class ForgeBuilder:
         listed = {suite: found for suite, found in tests.items() if len(found) == len(built.listed[suite])}
         return PlainBuild(list(built.listed), built.pins, built.analysis, ForgeRunner(built), listed)
 
-    def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
-        sandbox, built = self._build_draft(sources, skipping(self._unneeded))
-        placed = {source.path: source for source in sources}
-        if built.returncode:
-            return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
-        output = BuildOutput(self._project, sandbox)
-        units = {unit for file in output.cache["files"].values() for unit in file["imports"]}
-        # forge leaves out the artifacts of a skipped file even if an edited one now imports it.
-        if imported := self._unneeded and self._unneeded & {
-            self._project.name_of(unit, sandbox) for unit in units
-        }:
-            self._unneeded -= imported
-            return self.build_switched(sources)
-        self._kept.keep(sandbox, built.seconds, list(placed))
+    def build_switched(
+        self, sources: Sequence[Source], only: Set[str] | None = None
+    ) -> SwitchedBuild | list[Diagnostic]:
+        project, placed = self._project, {source.path: source for source in sources}
+        unneeded = (
+            self._unchanged_tests if only is None else self._test_code(project.compilations.keys() - only)
+        )
+        while True:
+            sandbox, built = self._build_draft(
+                sources, skipping(unneeded - placed.keys()), is_alone=bool(only)
+            )
+            if built.returncode:
+                return self._errors(built, sandbox, placed)
+            output = BuildOutput(project, sandbox)
+            units = {unit for file in output.cache["files"].values() for unit in file["imports"]}
+            # forge leaves out the artifacts of a skipped file even if another imports it.
+            if not (imported := unneeded and unneeded & {project.name_of(unit, sandbox) for unit in units}):
+                break
+            unneeded -= imported
+        if only is None:
+            self._kept.keep(sandbox, built.seconds, list(placed))
         self._draft, self._edited = None, ()
-        lacks = self._unneeded - set(output.names.values())
+        lacks = unneeded - set(output.names.values())
         for name in lacks:
-            sandbox.at(self._project.layout.path(name)).unlink()  # or `forge test` would build it
-        return SwitchedBuild(sandbox, list(placed), lacks)
+            sandbox.at(project.layout.path(name)).unlink()  # or `forge test` would build it
+        return SwitchedBuild(sandbox, list(placed), lacks, max(built.seconds, self._kept.cold_seconds))
 
     def compiles(self, sources: Sequence[Source], *, with_tests: bool) -> bool:
-        words = skipping(self._unneeded) if with_tests else ["--", *(source.path for source in sources)]
+        words = (
+            skipping(self._unchanged_tests) if with_tests else ["--", *(source.path for source in sources)]
+        )
         return not self._build_draft(sources, words)[1].returncode
 
     @cached_property
-    def _unneeded(self) -> frozenset[str]:
+    def _unchanged_tests(self) -> frozenset[str]:
         """A retest has stored verdicts for the test files that are as the whole campaign had them."""
-        return frozenset(filter(self._project.is_test_code, self._kept.unchanged_since_campaign()))
+        return self._test_code(self._kept.unchanged_since_campaign())
 
-    def _build_draft(self, sources: Sequence[Source], words: Sequence[str]) -> tuple[Sandbox, Finished]:
+    def _errors(self, built: Finished, sandbox: Sandbox, placed: Mapping[str, Source]) -> list[Diagnostic]:
+        return diagnostics_in(built.output, lambda unit: placed.get(self._project.name_of(unit, sandbox)))
+
+    def _test_code(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset(filter(self._project.is_test_code, names))
+
+    def _build_draft(
+        self, sources: Sequence[Source], words: Sequence[str], *, is_alone: bool = False
+    ) -> tuple[Sandbox, Finished]:
         project = self._project
         if not self._draft:
             name = f"switched-{next(self._numbers)}"
             self._draft = project.new_copy(name)
             is_warm = self._kept.restore(self._draft, [source.path for source in sources])
-            cores = self._jobs if is_warm else max(1, self._jobs - 1)  # a cold plain build takes one
+            cores = (
+                self._jobs if is_warm or is_alone else max(1, self._jobs - 1)
+            )  # a cold plain build takes one
             self._variables = project.compilers.stand_ins(
                 project.scratch / f"{name}-compilers", lambda solc: splitting_code(solc, cores)
             )

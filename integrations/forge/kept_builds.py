@@ -25,6 +25,7 @@ from integrations.forge.project import ForgeProject
 
 _WORTH_KEEPING_SECONDS = 1
 _PLAIN, _SWITCHED = "builds/plain.zip", "builds/switched.zip"
+_SECONDS = "seconds"
 _SOURCES = "sources.json"  # in the switched one: each original file's hash, and its imports
 _UNREADABLE = (OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error)  # only time is lost
 
@@ -37,6 +38,7 @@ class KeptBuilds:
         self._outdir = Outdir(settings.outdir)
         self._fresh = settings.fresh
         self._is_retest = bool(settings.only)
+        self.cold_seconds = 0.0  # the longest that a restored build has taken
 
     def restore(self, sandbox: Sandbox, switched: Sequence[str] = ()) -> bool:
         """Says whether there was a build to start from."""
@@ -46,6 +48,7 @@ class KeptBuilds:
         for kind in dict.fromkeys([() if self._is_retest else tuple(switched), ()]):
             with suppress(*_UNREADABLE), zipfile.ZipFile(self._file(kind)) as archive:
                 if archive.comment == self._key(kind):
+                    self.cold_seconds = max(self.cold_seconds, float(archive.read(_SECONDS)))
                     return self._lay_out(sandbox, json.loads(archive.read(CACHE_FILE)), archive.read)
         with suppress(*_UNREADABLE):
             return self._restore_own(sandbox)
@@ -79,6 +82,7 @@ class KeptBuilds:
         ) as archive:
             archive.comment = self._key(switched)
             archive.write(output.cache_file, CACHE_FILE)
+            archive.writestr(_SECONDS, str(max(seconds, self.cold_seconds)))
             if switched:
                 archive.writestr(_SOURCES, json.dumps([self._hashes(), output.imports]))
             for path in _paths_in(output.cache):

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from core.campaign.programs import MutantOn, Switched, Watching
-from core.campaign.sandbox.markers import Markers, Wanted
+from core.campaign.sandbox.markers import Markers
 from core.campaign.trial import Replay, Run, TestId, Trial
 from core.mutation.schemata import switch
 from core.mutation.schemata.notes import Notes, read_notes
@@ -75,7 +75,8 @@ class SwitchedCopy:
         merged = [self._merged(trial) for trial in trials]
         runs = self._run(trials, shared, merged)
         for index, trial in enumerate(trials):
-            if failed := {suite for suite, tests in merged[index].items() if runs[index].fails(tests[0])}:
+            failed = {suite for suite, tests in merged[index].items() if runs[index].fails(tests[0])}
+            if failed and not _program(trial).setting.reversal:  # of such a run, only a pass counts
                 # Only a run of its own shows which invariant is broken, and saves its counterexample.
                 (runs[index],) = self._run([trial], shared, [{}])
                 if not isinstance(trial.program, MutantOn):
@@ -124,7 +125,7 @@ class SwitchedCopy:
         # The twins are made from artifacts with the switch off, and the scope from those with it set.
         aliases, files = self._write_twins(trials, shared, merged)
         if not shared:
-            self._markers.set_to(_position(first), _wanted(first))
+            self._markers.set_to(_program(first).setting)
             files = self._with_scope(first, files)
         self._build.write_cache(files)
         if isinstance(first.program, Watching):
@@ -135,7 +136,7 @@ class SwitchedCopy:
         watched = self._take_watched() if isinstance(first.program, Watching) else {}
         found = [
             {
-                test: self._completed(test, entry, watched.get(_position(trial)))
+                test: self._completed(test, entry, watched.get(_program(trial).position))
                 for test, entry in tester.entries_for(forge_run, trial, names).items()
             }
             for trial, names in zip(trials, aliases, strict=True)
@@ -196,8 +197,7 @@ class SwitchedCopy:
                 text = self._twin_maker(suite).artifact(
                     {test.name for test in tests},
                     [test.name for test in as_one.get(suite, ())],
-                    _position(trial),
-                    _wanted(trial),
+                    _program(trial).setting,
                     shared=shared,
                 )
                 folder.mkdir(exist_ok=True)
@@ -209,7 +209,7 @@ class SwitchedCopy:
         return aliases, files
 
     def _undo(self, trial: Trial) -> None:
-        self._markers.set_to(switch.OFF)
+        self._markers.set_to(switch.Setting(switch.OFF))
         if self._clean and any(map(self._plain.analysis.may_write, self._own_tests(trial))):
             self._build.sandbox.reset(self._writable, self._clean)
 
@@ -217,14 +217,6 @@ class SwitchedCopy:
 def _program(trial: Trial) -> Switched:
     assert isinstance(trial.program, Switched)
     return trial.program
-
-
-def _position(trial: Trial) -> int:
-    return _program(trial).position
-
-
-def _wanted(trial: Trial) -> Wanted:
-    return trial.program.wanted if isinstance(trial.program, Watching) else ()
 
 
 def _unmerged(run: ForgeRun, aliases: Sequence[Mapping[TestId, str]], merged: Sequence[_Merged]) -> ForgeRun:

@@ -67,7 +67,7 @@ class SwitchedOutput:
 
 
 def _changing_digits(code: str) -> int:
-    words = code.count(switch.MARKER) + code.count(switch.WANTED_PREFIX)
+    words = sum(map(code.count, (switch.MARKER, switch.WANTED_PREFIX, switch.REVERSAL)))
     return 64 * words + 2 * len(re.findall(gates.PATTERN, code))
 
 

@@ -7,8 +7,9 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from core.campaign.sandbox.markers import Markers, Wanted
+from core.campaign.sandbox.markers import Markers
 from core.campaign.trial import TestId
+from core.mutation.schemata.switch import Setting
 from integrations.forge import merged_invariants
 from integrations.forge.build_output import Artifact, BuildOutput, signature
 from integrations.forge.evm import ARGUMENTS, cheatcode, op, store, with_prologue
@@ -38,15 +39,15 @@ class TwinMaker:
         self.plain_checks = {test for test, item in self._abi if test and not item["outputs"] and can_merge}
 
     def artifact(
-        self, tests: Collection[str], merged: Sequence[str], position: int, wanted: Wanted, *, shared: bool
+        self, tests: Collection[str], merged: Sequence[str], setting: Setting, *, shared: bool
     ) -> bytes:
         """`merged` are those `tests` that run as one. Unless `shared`, the libraries are set already."""
         abi = [item for test, item in self._abi if test is None or (test in tests and test not in merged)]
-        code = self._markers.applied(position, self._code, wanted).decode()
+        code = self._markers.applied(setting, self._code).decode()
         links = dict(self._links)
         prologue = ""
         for library, deployed in self._libraries if shared else ():
-            if changes := self._markers.changes(position, deployed, wanted):
+            if changes := self._markers.changes(setting, deployed):
                 prologue += _switching(library, len(deployed) // 2, changes)
                 links[library.unit] = {library.contract: [], **links.get(library.unit, {})}
         if merged:
@@ -62,7 +63,7 @@ class TwinMaker:
             b'"bytecode":{"object":"0x%b","linkReferences":%b}' % (code.encode(), json.dumps(links).encode())
         )
         if self._deployed:
-            parts.append(b'"deployedBytecode":' + self._markers.applied(position, self._deployed, wanted))
+            parts.append(b'"deployedBytecode":' + self._markers.applied(setting, self._deployed))
         return b"{%b}" % b",".join(parts)
 
 

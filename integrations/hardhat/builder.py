@@ -1,6 +1,6 @@
 """Hardhat, as the Builder of a campaign."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import closing
 from functools import cached_property
 from itertools import count
@@ -72,7 +72,9 @@ class HardhatBuilder:
         runner = HardhatRunner(project, self._pins, units, analysis, rebuilt)
         return PlainBuild(suites, self._pins, analysis, runner)
 
-    def build_switched(self, sources: Sequence[Source]) -> SwitchedBuild | list[Diagnostic]:
+    def build_switched(
+        self, sources: Sequence[Source], only: Set[str] | None = None
+    ) -> SwitchedBuild | list[Diagnostic]:
         sandbox, errors = self._build_draft(sources)
         if errors:
             return errors

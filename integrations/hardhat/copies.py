@@ -119,7 +119,7 @@ class SwitchedCopy:
         return answers
 
     def canaries(self, trial: Trial, position: int) -> Run:
-        self._markers.set_to(position)
+        self._markers.set_to(switch.Setting(position))
         results = {}
         for test in trial.tests:
             code = json.loads(self.sandbox.at(Path(test.file)).read_bytes())["deployedBytecode"]
@@ -139,7 +139,7 @@ class SwitchedCopy:
         return answer
 
     def _run_once(self, position: int, request: Request) -> Answer:
-        self._markers.set_to(position)
+        self._markers.set_to(switch.Setting(position))
         can_be_reused = False
         try:
             stale = [earlier for earlier in self._earlier if earlier not in (position, switch.PROBE)]

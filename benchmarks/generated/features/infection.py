@@ -137,3 +137,57 @@ def bound_made_of_constants(part: Part) -> None:
         "contract $Code { function run(uint8 x) external pure returns (bool) { return x >= $bound; } }"
     )
     part.check("require(subject.run($input) == ($input >= $bound));")
+
+
+@feature
+def mutants_that_agree_at_first(part: Part) -> None:
+    """They give the same answer on the original's one value, and part once that has changed."""
+    part.choose("condition", "level > 0", "level != 0", "level == 1", "1 <= level", "!(level < 1)")
+    part.source(
+        "contract $Code { uint256 public level; function tick() external { if ($condition) level++; } }"
+    )
+    part.member("""
+        $Code gauge = new $Code();
+        /// forge-config: default.fuzz.runs = 1500
+        function testFuzz_level(uint256 raw) public {
+            gauge.tick();
+            if (uint256(keccak256(abi.encode(raw))) % 48 == $a) gauge.tick();
+            require(gauge.level() <= 1);
+        }""")
+
+
+@feature
+def stipend_before_a_long_test(part: Part) -> None:
+    """Only the set-up limits gas. If that silently failed, the test would never reach the source."""
+    part.source("""
+        contract $Code {
+            $function
+            receive() external payable { require(msg.value >= $a); }
+        }""")
+    part.suite("""
+        contract ${Code}Test {
+            $Code subject = new $Code();
+            bool isPaid;
+            function setUp() public { isPaid = payable(subject).send($b); }
+            /// forge-config: default.fuzz.runs = 1500
+            function testFuzz_paid(uint256) public view { require(!isPaid || subject.f($x) $matches); }
+        }""")
+
+
+@feature
+def arithmetic_on_zero_and_one(part: Part) -> None:
+    part.choose("type", "uint8", "int8")
+    part.choose("symbol", "*", "/", "%", "+")
+    part.choose("input", "0, 1", "0, 0", "0, $a", "$a, 1", "$a, 0")
+    part.source(
+        """
+        contract $Code {
+            function run($type a, $type b) external pure returns ($type) { return a $symbol b; }
+        }"""
+    )
+    part.twin()
+    part.check(f"""
+        {_CALL}
+        address twin = address(new ${{Code}}Twin());
+        (bool usual, bytes memory same) = twin.call(abi.encodeCall(subject.run, ($input)));
+        require(ok == usual && keccak256(answer) == keccak256(same));""")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache, reduce
 from operator import or_
@@ -13,7 +13,7 @@ from core.campaign.tool import TestAnalysis
 from core.campaign.trial import TestId, TestKind
 from core.mutation.infection import Condition, HarmlessIf
 from core.mutation.mutant import Mutant
-from core.mutation.schemata.notes import Notes, split
+from core.mutation.schemata.notes import Notes, joined, split
 
 Mutants = int  # a set of them, with a bit for each
 _ALL: Mutants = -1
@@ -36,6 +36,7 @@ class _Seen:
     noted: Mutants = 0  # some watch of theirs made a note
     infected: Mutants = 0  # by their rules
     fully_watched: Mutants = 0  # those for which the others are the whole story
+    facts: dict[int, int] = field(default_factory=lambda: defaultdict(int))  # by watch; for a long test
 
     @property
     def not_cleared(self) -> Mutants:
@@ -53,12 +54,12 @@ class Infections:
         for mutant, probe in switched.probes.items():
             self._behind_probe[probe] |= self._bits[mutant]
         self._conditions: dict[int, list[tuple[Condition, Mutants]]] = defaultdict(list)
-        self._behind_watch: dict[int, Mutants] = defaultdict(int)
         for mutant, rule in self._rules.items():
             for condition in rule.conditions:
-                self._behind_watch[switched.watches[condition.watch]] |= self._bits[mutant]
                 self._conditions[switched.watches[condition.watch]].append((condition, self._bits[mutant]))
         self._infected_by = cache(self._find_infected)
+        self._behind_watch = cache(lambda number: _union(bit for _, bit in self._conditions[number]))
+        self._long = {reach.test for reach in reaches if reach.is_long}
         self._seen = {reach.test: _Seen() for reach in reaches}
         for reach in reaches:
             self._add(reach.test, Notes(reach.probes, reach.facts), _ALL if reach.has_every_fact else 0)
@@ -91,12 +92,36 @@ class Infections:
         """From a complete run of the test in which these mutants' numbers were wanted."""
         self._add(test, notes, _union(self._bits[mutant] for mutant in mutants))
 
+    def reversal_of(self, mutant: Mutant) -> int:
+        """As a note: the comparison that it changes, and on which orders. Zero if it does anything else."""
+        conditions = self._rules[mutant].conditions if mutant in self._rules else ()
+        reversals = [
+            joined(self._switched.watches[c.watch], c.reversed_on) for c in conditions if c.reversed_on
+        ]
+        return reversals[0] if len(reversals) == 1 else 0
+
+    def seen_reversal(self, mutant: Mutant, reach: Reach) -> int:
+        """The same, with only the orders that the original has met in this long test."""
+        number, orders = split(self.reversal_of(mutant))
+        met = orders & self._seen[reach.test].facts.get(number, 0)
+        return joined(number, met) if met and self._rule_holds(mutant, reach) else 0
+
+    def runs_like(self, mutant: Mutant, reversal: int, notes: Notes) -> bool:
+        """Whether it would have done just what a watched run with this reversal did."""
+        (number, orders), (_, own) = split(reversal), split(self.reversal_of(mutant))
+        compared = [split(note)[1] for note in notes.facts if split(note)[0] == number]
+        others = (note for note in notes.facts if split(note)[0] != number)
+        is_infected = self._bits[mutant] & _union(map(self._infected_by, others))
+        return bool(compared) and not is_infected and not any(facts & (orders ^ own) for facts in compared)
+
     def _add(self, test: TestId, notes: Notes, fully_watched: Mutants) -> None:
         seen = self._seen[test]
         seen.reached |= _union(self._behind_probe[probe] for probe in notes.probes)
         seen.infected |= _union(map(self._infected_by, notes.facts))
-        seen.noted |= _union(self._behind_watch[split(note)[0]] for note in notes.facts)
+        seen.noted |= _union(self._behind_watch(split(note)[0]) for note in notes.facts)
         seen.fully_watched |= fully_watched
+        for number, facts in map(split, notes.facts if test in self._long else ()):
+            seen.facts[number] |= facts
 
     def _find_infected(self, note: int) -> Mutants:
         number, facts = split(note)
@@ -105,7 +130,10 @@ class Infections:
     def _rule_holds(self, mutant: Mutant, reach: Reach) -> bool:
         """A rule speaks of values and effects. Some tests can see more than those."""
         rule, footprint = self._rules.get(mutant), reach.footprint
-        if rule is None or reach.trust is not Trust.FULL or mutant.declaration in footprint.gas_limited:
+        if rule is None or reach.trust is not Trust.FULL:
+            return False
+        # A watch takes more gas than any harmless mutant, so it is enough that traces show no shortage.
+        if mutant.declaration in footprint.gas_limited and not reach.limits_gas:
             return False
         # Only running it shows that a constructor still succeeds, and unit tests do that cheaply.
         if mutant.declaration in self._may_not_optimise and reach.kind is TestKind.UNIT:

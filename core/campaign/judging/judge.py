@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -16,24 +16,25 @@ from core.campaign.judging.decisions import (
     verdict_of,
 )
 from core.campaign.judging.infections import Infection, Infections
-from core.campaign.judging.on_rebuild import run_on_rebuild
+from core.campaign.judging.on_rebuild import Rebuilder, run_on_rebuild
 from core.campaign.judging.on_switched import SwitchedTester
 from core.campaign.judging.ranking import Ranker
 from core.campaign.judging.selection import Selector
-from core.campaign.judging.watching import watch_long_tests
+from core.campaign.judging.watching import Passes, Watcher
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust
 from core.campaign.preparation.switching import SwitchedMutants
-from core.campaign.programs import Extent, Rebuilt
+from core.campaign.programs import Extent, MutantOn, Rebuilt
 from core.campaign.scheduler import Procedure, retrying
 from core.campaign.tool import TestAnalysis
-from core.campaign.trial import Problem, TestId, TestKind, Trial
+from core.campaign.trial import TestId, TestKind, Trial
 from core.campaign.verdict import Status, Verdict
 from core.mutation.mutant import Mutant
 from core.solidity.observations import Observation
 from core.support.grouping import grouped
 
-_MAX_LEAN_TESTS = 8
+Progress = Mapping[Mutant, Collection[TestId]]  # the tests that each mutant is known to pass
+Narrowing = Callable[[Mapping[Mutant, Sequence[Reach]]], Mapping[Mutant, MutantOn]]
 _log = logging.getLogger(__name__)
 
 
@@ -41,9 +42,16 @@ class Judge(Protocol):
     """Mutants are screened, long tests are watched for those that are left, and then those are judged."""
 
     def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
-        """Like `judge`, but gives Pending where watching a long test could save running it."""
+        """Like `judge`, but gives Pending where that would take a long test."""
 
-    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]: ...
+    def watch(self, cleared: Progress) -> Iterable[Procedure[None]]:
+        """Finds out which long tests these mutants infect."""
+
+    def test_equals(self, cleared: Progress) -> Iterable[Procedure[Passes]]:
+        """Runs a long test once for all the mutants that do the same in it."""
+
+    def narrow(self, cleared: Progress, narrowing: Narrowing) -> None:
+        """Moves these mutants to a switched build of their own, if that pays."""
 
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         """Tests in `cleared` are known not to kill the mutant, and need not run."""
@@ -59,8 +67,14 @@ class RebuildJudge:
     def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         return self.judge(mutant, cleared)
 
-    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]:
+    def watch(self, cleared: Progress) -> Iterable[Procedure[None]]:
         return ()
+
+    def test_equals(self, cleared: Progress) -> Iterable[Procedure[Passes]]:
+        return ()
+
+    def narrow(self, cleared: Progress, narrowing: Narrowing) -> None:
+        pass
 
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         tests = self._baseline.usable(self._baseline.results, cleared)
@@ -85,17 +99,19 @@ class SwitchJudge:
     ) -> None:
         """`sharing` has the tests that can run in one process with other mutants' tests."""
         graph = analysis.call_graph
-        self._baseline = baseline
-        self._confirmer = KillConfirmer(analysis, baseline)
+        confirmer = KillConfirmer(analysis, baseline)
+        self._rebuilder = Rebuilder(baseline, confirmer)
         self._selector = Selector(reaches, switched.probes, graph.observing(Observation.READS_ADDRESS_BITS))
-        self._build = switched.build
         self._infections = Infections(analysis, switched, reaches)
+        self._watcher = switched.build and Watcher(switched.build, baseline, self._infections)
+        self._programs = switched.programs
+        self._screened: dict[Mutant, MutantOn | None] = {}  # those left Pending, and where to go on
         self._ranker = Ranker(switched.probes, sharing)
         self._tester = SwitchedTester(
             switched,
             baseline,
             self._ranker,
-            self._confirmer,
+            confirmer,
             graph.run_by_constructors_with_immutables,
             can_cap_gas=can_cap_gas,
         )
@@ -103,11 +119,20 @@ class SwitchJudge:
     def screen(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         return self._judge(mutant, cleared, may_wait=True)
 
-    def watch(self, cleared: Mapping[Mutant, Collection[TestId]]) -> Iterable[Procedure[None]]:
-        unknown = {
-            mutant: self._sorted_tests(mutant, cleared[mutant])[Infection.UNKNOWN] for mutant in cleared
+    def watch(self, cleared: Progress) -> Iterable[Procedure[None]]:
+        return self._watcher.on_original(self._tests(cleared, Infection.UNKNOWN)) if self._watcher else ()
+
+    def test_equals(self, cleared: Progress) -> Iterable[Procedure[Passes]]:
+        return (
+            self._watcher.on_equal_mutants(self._tests(cleared, Infection.POSSIBLE)) if self._watcher else ()
+        )
+
+    def narrow(self, cleared: Progress, narrowing: Narrowing) -> None:
+        left = self._tests(cleared, Infection.POSSIBLE, Infection.UNKNOWN)
+        trusted = {
+            m: [r for r in left[m] if r.trust is not Trust.NONE] for m in left if self._screened.get(m)
         }
-        return watch_long_tests(self._build, self._baseline, self._infections, unknown) if self._build else ()
+        self._screened |= narrowing({mutant: tests for mutant, tests in trusted.items() if tests})
 
     def judge(self, mutant: Mutant, cleared: Collection[TestId] = ()) -> Procedure[Verdict]:
         return self._judge(mutant, cleared, may_wait=False)
@@ -116,22 +141,28 @@ class SwitchJudge:
         by_infection = self._sorted_tests(mutant, cleared)
         # Their first few inputs are known to leave the mutant harmless.
         unknown = [replace(reach, brief_seconds=None) for reach in by_infection[Infection.UNKNOWN]]
-        tests, later = by_infection[Infection.POSSIBLE], unknown
-        if not may_wait:
-            tests, later = [*tests, *unknown], []
+        tests, program = by_infection[Infection.POSSIBLE], self._programs.get(mutant)
+        if mutant in self._screened:
+            tests, program = [replace(r, brief_seconds=None) for r in tests], self._screened.pop(mutant)
+        postponed = [r for r in tests if may_wait and program and r.is_long and r.trust is Trust.FULL]
+        tests, later = (tests, [*postponed, *unknown]) if may_wait else ([*tests, *unknown], [])
         has_passed = any(reach.test in cleared for reach in self._selector.select(mutant).reached_by)
-        decision = yield from self._tester.test(mutant, tests, has_passed=has_passed)
+        decision = yield from self._tester.test(
+            mutant, program, tests, {reach.test for reach in postponed}, has_passed=has_passed
+        )
         outcome = decision.decision if isinstance(decision, NeedsCompiling) else decision
         has_no_lead = isinstance(outcome, Cleared) or (
             isinstance(outcome, NeedsRebuild) and not outcome.suspects
         )
         if later and has_no_lead:
+            self._screened[mutant] = program
             return Verdict(Status.PENDING, tests_run=[*cleared, *outcome.passed])
         match decision:
             case NeedsRebuild():
                 _log.info("%s %s is rebuilt: %s", mutant.place, mutant.id, decision.reason)
-                need = replace(decision, remaining=[*decision.remaining, *(reach.test for reach in later)])
-                verdict = yield from self._rebuild(mutant, [*tests, *later], need)
+                remaining = dict.fromkeys([*decision.remaining, *(reach.test for reach in later)])
+                need = replace(decision, remaining=list(remaining))
+                verdict = yield from self._rebuilder.judge(mutant, [*tests, *later], need)
             case NeedsCompiling():
                 _log.info("%s %s is compiled by itself: %s", mutant.place, mutant.id, decision.reason)
                 verdict = yield from _compile(mutant, decision.decision)
@@ -144,6 +175,10 @@ class SwitchJudge:
         sampled = (reach.test for reach in skipped if reach.kind is not TestKind.UNIT)
         verdict = replace(verdict, tests_run=[*cleared, *sampled, *verdict.tests_run])
         return self._explained(mutant, verdict) if verdict.status is Status.SURVIVED else verdict
+
+    def _tests(self, cleared: Progress, *kinds: Infection) -> dict[Mutant, list[Reach]]:
+        by_infection = ((mutant, self._sorted_tests(mutant, cleared[mutant])) for mutant in cleared)
+        return {mutant: [reach for kind in kinds for reach in tests[kind]] for mutant, tests in by_infection}
 
     def _sorted_tests(self, mutant: Mutant, cleared: Collection[TestId]) -> dict[Infection, list[Reach]]:
         tests = (reach for reach in self._selector.select(mutant).tests if reach.test not in cleared)
@@ -162,18 +197,6 @@ class SwitchJudge:
             survived, reached_by=reached_by, infects=infects if infections.has_rule(mutant) else None
         )
 
-    def _rebuild(self, mutant: Mutant, tests: Sequence[Reach], need: NeedsRebuild) -> Procedure[Verdict]:
-        full, passed = Rebuilt(mutant.mutated(), Extent.FILES), list(need.passed)
-        lean = replace(full, extent=Extent.TESTS)
-        # Building only the likeliest killers is much quicker than building all that import the file.
-        likeliest = _for_lean_rebuild(tests, need.suspects or need.remaining)
-        decision = yield from run_on_rebuild(lean, likeliest, self._baseline, self._confirmer)
-        if _needs_full_rebuild(decision):
-            passed += decision.passed
-            rest = self._baseline.usable(need.remaining, passed)
-            decision = yield from run_on_rebuild(full, rest, self._baseline, self._confirmer)
-        return verdict_of(decision, rebuilt=True, earlier=passed)
-
 
 def judge_by_every_test(judge: Judge, mutant: Mutant, cleared: Collection[TestId]) -> Procedure[Verdict]:
     """Goes on after a kill, until every test that kills the mutant is known."""
@@ -191,17 +214,3 @@ def _compile(mutant: Mutant, decision: Decision) -> Procedure[Verdict]:
     if run.problem:
         return verdict_of(Aborted(run.problem, run.log, decision.passed), rebuilt=True)
     return verdict_of(decision, rebuilt=False)
-
-
-def _for_lean_rebuild(reaches: Sequence[Reach], ranked: Sequence[TestId]) -> list[TestId]:
-    # Removing its neighbours could change how a test is optimised, which an untrusted one can tell.
-    trusted = {reach.test for reach in reaches if reach.trust is Trust.FULL}
-    candidates = [test for test in ranked if test in trusted]
-    return [test for test in candidates if test.file == candidates[0].file][:_MAX_LEAN_TESTS]
-
-
-def _needs_full_rebuild(lean: Decision) -> bool:
-    """A lean build that fails or crashes may do so because of what it leaves out."""
-    if isinstance(lean, Aborted):
-        return lean.problem in (Problem.COMPILER, Problem.TOOLING)
-    return isinstance(lean, Cleared)

@@ -1,6 +1,6 @@
 """Runs tests on the switched build, in waves: the cheapest likely killers first, then ever more."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from dataclasses import replace
 
 from core.campaign.judging.confirmation import KillConfirmer
@@ -9,6 +9,7 @@ from core.campaign.judging.ranking import STARTING_SECONDS, Attempt, Ranker, att
 from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Reach, Trust, campaign_of
 from core.campaign.preparation.switching import SwitchedMutants
+from core.campaign.programs import MutantOn
 from core.campaign.scheduler import Procedure
 from core.campaign.trial import Brief, Problem, Run, TestId, Trial, Usual
 from core.mutation.mutant import Mutant
@@ -39,25 +40,41 @@ class SwitchedTester:
         self._confirmer = confirmer
         self._can_cap_gas = can_cap_gas
         self._may_not_optimise = may_not_optimise
+        # The suites whose set-up a trace has shown to have enough gas, with each mutant.
+        self._traced_set_ups: dict[Mutant, set[TestId]] = {}
 
     def test(
-        self, mutant: Mutant, tests: Sequence[Reach], *, has_passed: bool
+        self,
+        mutant: Mutant,
+        program: MutantOn | None,
+        tests: Sequence[Reach],
+        postponed: Set[TestId],
+        *,
+        has_passed: bool,
     ) -> Procedure[Decision | NeedsCompiling | NeedsRebuild]:
-        """`has_passed` says that the mutant has passed another test that reaches it."""
-        trusted = [r for r in tests if r.trust is not Trust.NONE and mutant in self._switched.programs]
+        """The `postponed` tests get only a brief run, and do not count unless that leaves a doubt.
+
+        `has_passed` says that the mutant has passed another test that reaches it.
+        """
+        trusted = [reach for reach in tests if reach.trust is not Trust.NONE]
         passes_only = {reach.test for reach in trusted if reach.trust is Trust.PASSES_ONLY}
         passed: list[TestId] = []
         suspects: Suspects = {}
-        was_deployed = has_passed
-        waiting, seconds = list(attempts(trusted)), _FIRST_WAVE_SECONDS
-        if self._can_cap_gas and mutant.steers_loop and waiting:
-            suspects = yield from self._looping(mutant, self._ranker.ranked(mutant, waiting)[0])
-        while not suspects and (waiting := [a for a in waiting if a.test not in self._baseline.flaky]):
+        was_deployed, seconds = has_passed, _FIRST_WAVE_SECONDS
+        waiting = [a for a in attempts(trusted) if a.is_brief or a.test not in postponed]
+        if program and self._can_cap_gas and mutant.steers_loop and waiting and not has_passed:
+            suspects = yield from self._looping(program, self._ranker.ranked(mutant, waiting)[0])
+        while (
+            program
+            and not suspects
+            and (waiting := [a for a in waiting if a.test not in self._baseline.flaky])
+        ):
             waiting = self._ranker.ranked(mutant, waiting)
             if not self._ranker.can_share(waiting[0].test):
                 seconds = max(seconds, STARTING_SECONDS)
             # A shared process goes on after a failure, and an endless loop costs each test seconds.
-            trial = self._wave(mutant, waiting[:1] if mutant.steers_loop and not passed else waiting, seconds)
+            may_loop = mutant.steers_loop and not (passed or has_passed)
+            trial = self._wave(mutant, program, waiting[:1] if may_loop else waiting, seconds)
             run = yield trial
             if run.problem or not run.results:
                 did = "timed out" if run.problem is Problem.TIMEOUT else "gave no result"
@@ -65,31 +82,37 @@ class SwitchedTester:
                 break
             is_brief = isinstance(trial.inputs, Brief)
             suspects = {test: "ran out of gas" for test, result in run.results.items() if result.short_of_gas}
-            was_deployed |= any(not run.results[test].failed_to_deploy for test in run.not_failed)
+            if trial.is_traced:
+                was_deployed |= any(not run.results[test].failed_to_deploy for test in run.not_failed)
+                suites = (test.whole_suite for test in run.not_failed if test not in suspects)
+                self._traced_set_ups.setdefault(mutant, set()).update(suites)
             passed += () if is_brief else (test for test in run.not_failed if test not in suspects)
             if decision := (yield from self._kill_in(trial, run, passes_only, suspects)):
-                is_in_doubt = isinstance(decision, Killed) and decision.result.failed_to_deploy
+                is_in_doubt = isinstance(decision, Killed) and (
+                    decision.result.failed_to_deploy or not trial.is_traced
+                )
                 return self._if_it_compiles(mutant, replace(decision, passed=passed), is_in_doubt)
             waiting = [a for a in waiting if a.test not in run.results or (is_brief and not a.is_brief)]
             suspects = {test: suspects[test] for test in self._baseline.usable(suspects)}
             seconds *= _WAVE_GROWTH
-        return self._conclude(mutant, tests, passed, suspects, was_deployed)
+        counted = [reach for reach in tests if reach.test in suspects or reach.test not in postponed]
+        return self._conclude(mutant, counted, passed, suspects, was_deployed)
 
-    def _looping(self, mutant: Mutant, best: Attempt) -> Procedure[Suspects]:
+    def _looping(self, program: MutantOn, best: Attempt) -> Procedure[Suspects]:
         """Only a rebuild can settle an endless loop, so find one cheaply. This run decides nothing else."""
         if not self._ranker.can_share(best.test) or best.test in self._baseline.flaky:
             return {}
-        program, timeout = self._switched.programs[mutant], self._baseline.timeout
+        timeout = self._baseline.timeout
         run = yield Trial(program, [best.test], timeout, Brief(capped=True), expected_seconds=best.seconds)
         is_slow = run.fails(best.test) and run.results[best.test].seconds > _LOOP_SECONDS + 3 * best.seconds
         return {best.test: "seems to loop for ever"} if is_slow else {}
 
-    def _wave(self, mutant: Mutant, ranked: Sequence[Attempt], seconds: float) -> Trial:
+    def _wave(self, mutant: Mutant, program: MutantOn, ranked: Sequence[Attempt], seconds: float) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""
 
         def kind(attempt: Attempt) -> object:
-            reach = attempt.reach
-            return attempt.is_brief, reach.kind, reach.limits_gas, self._ranker.can_share(attempt.test)
+            is_traced = self._needs_trace(mutant, attempt)
+            return attempt.is_brief, attempt.reach.kind, is_traced, self._ranker.can_share(attempt.test)
 
         best = ranked[0]
         total, campaigns = 0.0, set[TestId]()
@@ -101,10 +124,17 @@ class SwitchedTester:
         wave = [
             attempt.test for attempt in alike if campaign_of(attempt.test, attempt.reach.kind) in campaigns
         ]
-        traced = best.reach.limits_gas or mutant.declaration in self._may_not_optimise
-        program = replace(self._switched.programs[mutant], traced=traced)
+        program = replace(program, traced=self._needs_trace(mutant, best))
         inputs = Brief() if best.is_brief else Usual()
         return Trial(program, wave, self._baseline.timeout, inputs, stop_early=True, expected_seconds=total)
+
+    def _needs_trace(self, mutant: Mutant, attempt: Attempt) -> bool:
+        reach = attempt.reach
+        # Tracing a long run costs more than compiling the few mutants that it leaves in doubt.
+        if mutant.declaration in self._may_not_optimise and (attempt.is_brief or not reach.is_long):
+            return True
+        is_known = reach.limits_only_set_up and reach.test.whole_suite in self._traced_set_ups.get(mutant, ())
+        return reach.limits_gas and not is_known
 
     def _kill_in(
         self, trial: Trial, run: Run, passes_only: Container[TestId], suspects: Suspects

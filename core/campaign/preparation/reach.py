@@ -44,6 +44,8 @@ class Reach:
     is_sample: bool = True  # whether another run could reach more
     sees_unreached_code: bool = True  # by its gas, its size or its hash
     limits_gas: bool = False  # it may run switches with a fixed amount of gas, so its runs are traced
+    limits_only_set_up: bool = False  # then one traced run with each mutant does for the whole suite
+    is_long: bool = False  # its runs at full length wait until the other tests have left few mutants
     brief_seconds: float | None = None  # with only a few random inputs, if that is much shorter
     facts: Sequence[int] = ()  # the notes of the watches
     has_every_fact: bool = False  # those are from a complete run, with every watch on
@@ -62,6 +64,12 @@ class _Depth(Enum):
 def campaign_of(test: TestId, kind: TestKind) -> TestId:
     """A tool can check all of a suite's invariants after the same calls, so those are run together."""
     return test.whole_suite if kind is TestKind.INVARIANT else test
+
+
+def seconds_of(reaches: Iterable[Reach]) -> float:
+    """About what it takes to run these tests once, at full length."""
+    campaigns = grouped(reaches, lambda reach: campaign_of(reach.test, reach.kind))
+    return sum(max(reach.seconds for reach in campaign) for campaign in campaigns.values())
 
 
 def watching_seconds(plain_seconds: float) -> float:
@@ -163,7 +171,8 @@ class _Learner:
         footprint = self._footprint(test, {self._place_of[p] for p in probes if p in self._place_of})
         is_random, is_skipped = plain.kind is not TestKind.UNIT, plain.outcome is Outcome.SKIPPED
         # A trace shows only one of a fuzzer's runs.
-        hides_shortage = is_random and bool(footprint.gas_limited_after_set_up & self._with_switches)
+        limits_after_set_up = bool(footprint.gas_limited_after_set_up & self._with_switches)
+        hides_shortage = is_random and limits_after_set_up
         sees_unreached_code = {
             "measures gas or code size": footprint.measures,
             "has another outcome on the switched build": not self._is_usual(test, unprobed),
@@ -192,6 +201,8 @@ class _Learner:
             is_sample=is_sample,
             sees_unreached_code=not is_faithful,
             limits_gas=test in self._limiting,
+            limits_only_set_up=not limits_after_set_up,
+            is_long=self._runner.has_brief_runs and depth is not _Depth.EVERYTHING,
             brief_seconds=unprobed.seconds if unprobed and is_faithful and depth is _Depth.BRIEF else None,
             facts=facts,
             has_every_fact=is_sound and depth is _Depth.EVERYTHING and not is_sample,
@@ -224,7 +235,7 @@ class _Learner:
             return group, plain[test].outcome, depths[test]
 
         for (_, _, depth), group in grouped(tests, together).items():
-            traced = any(test in self._limiting and plain[test].kind is TestKind.UNIT for test in group)
+            traced = not self._limiting.isdisjoint(group)
             wanted = frozenset(self._place_of) if depth is _Depth.PROBES else None
             program = Watching(self._build, wanted=wanted, traced=traced)
             inputs, seconds = (Brief(), 0.0) if depth is _Depth.BRIEF else (Usual(), plain[group[0]].seconds)

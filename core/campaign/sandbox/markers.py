@@ -3,15 +3,15 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from core.campaign.sandbox.pins import Pin, creation_code, init_code_hash, respell
 from core.campaign.sandbox.sandbox import Sandbox
 from core.mutation.schemata import gates, switch
+from core.mutation.schemata.switch import Setting
 
-Wanted = Collection[int] | None  # the numbers that make notes in a watching position; None for all
 Replacements = Mapping[bytes, bytes]  # of words: 64 hex digits each
 
 
@@ -20,14 +20,14 @@ class Markers:
 
     def __init__(self, sandbox: Sandbox, files: Iterable[Path], pins: Sequence[Pin]) -> None:
         """`files` are the sandbox's own copies of what was built."""
-        pins = [pin for pin in pins if pin.can_follow]
+        pins = [pin for pin in pins if pin.can_follow and sandbox.at(pin.contract.artifact).is_file()]
         self._codes = {pin.digits: creation_code(sandbox.at(pin.contract.artifact)).encode() for pin in pins}
         self._off = _following({pin: code.decode() for pin, code in self._codes.items()})
         data = {sandbox.at(file).resolve() for pin in pins for file in pin.files if file.suffix != ".sol"}
         regular = {file for file in (*files, *data) if file.is_file() and not file.is_symlink()}
         if pins:
             respell(sandbox, (sandbox.real(file) for file in regular), self._off)
-        patterns = switch.MARKER, switch.WANTED_PATTERN, gates.PATTERN, *self._off.values()
+        patterns = switch.MARKER, switch.REVERSAL, switch.WANTED_PATTERN, gates.PATTERN, *self._off.values()
         self._pattern = re.compile("|".join(patterns).encode())
         self._offsets_in = lru_cache(maxsize=256)(self._find_offsets)
         self._places = {file: found for file in regular if (found := self._find_offsets(file.read_bytes()))}
@@ -37,33 +37,34 @@ class Markers:
         self._gates = gates.Gates(words)
         self._written: Replacements = {}
 
-    def set_to(self, position: int, wanted: Wanted = ()) -> None:
+    def set_to(self, setting: Setting) -> None:
         undoing = {word: word for word in self._written}
-        self._written = self._replacements(position, wanted)
+        self._written = self._replacements(setting)
         for file, offsets in self._places.items():
             with file.open("r+b", buffering=0) as artifact:
                 for offset, word in _changes(offsets, {**undoing, **self._written}).items():
                     os.pwrite(artifact.fileno(), word, offset)
 
-    def applied(self, position: int, text: bytes, wanted: Wanted = ()) -> bytes:
-        """A text from one of the files with the switch off, as it is in another position."""
-        return self._replaced(text, self._replacements(position, wanted))
+    def applied(self, setting: Setting, text: bytes) -> bytes:
+        """A text from one of the files with the switch off, as it is with another setting."""
+        return self._replaced(text, self._replacements(setting))
 
-    def changes(self, position: int, text: bytes, wanted: Wanted = ()) -> dict[int, bytes]:
+    def changes(self, setting: Setting, text: bytes) -> dict[int, bytes]:
         """The offsets at which `applied` would change the text, each with its new word."""
-        different = {old: new for old, new in self._replacements(position, wanted).items() if new != old}
+        different = {old: new for old, new in self._replacements(setting).items() if new != old}
         return _changes(self._offsets_in(text), different)
 
-    def _replacements(self, position: int, wanted: Wanted) -> Replacements:
-        settings = self._settings(position, wanted)
-        hashes = _following(
-            {pin: self._replaced(code, settings).decode() for pin, code in self._codes.items()}
-        )
-        return settings | {self._off[pin].encode(): digits.encode() for pin, digits in hashes.items()}
+    def _replacements(self, setting: Setting) -> Replacements:
+        words = self._words(setting)
+        hashes = _following({pin: self._replaced(code, words).decode() for pin, code in self._codes.items()})
+        return words | {self._off[pin].encode(): digits.encode() for pin, digits in hashes.items()}
 
-    def _settings(self, position: int, wanted: Wanted) -> dict[bytes, bytes]:
+    def _words(self, setting: Setting) -> dict[bytes, bytes]:
+        position, wanted, reversal = setting
         marker, is_watching = switch.MARKER.encode(), switch.WATCH <= position < switch.CANARY
         words = {word: switch.wanted_word(word, wanted) for word in self._wanted_words if is_watching}
+        if reversal:
+            words[switch.REVERSAL.encode()] = b"%064x" % reversal
         opened = self._gates.opened(
             wanted if is_watching else None if position == switch.PROBE else [position]
         )

@@ -92,4 +92,8 @@ def _judge_round(
         for_all(judge.screen)
     with project.timing.stage("watching"):
         project.scheduler.gather(judge.watch(cleared), work.deadline)
+        for passes in project.scheduler.gather(judge.test_equals(cleared), work.deadline):
+            cleared |= {mutant: cleared[mutant].union(tests) for mutant, tests in passes.items()}
+    if not work.deadline:  # a build cannot be cut short
+        judge.narrow(cleared, project.narrowed)
     for_all(partial(judge_by_every_test, judge) if project.options.matrix else judge.judge)

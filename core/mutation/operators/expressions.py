@@ -24,6 +24,18 @@ _ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
 }
 # The right operand with which an operator leaves its left one alone.
 NEUTRAL = {"+": 0, "-": 0, "*": 1, "/": 1, "**": 1, "|": 0, "^": 0, "<<": 0, ">>": 0}
+# Operands with which several operators give one result. Not `**`, whose result may have another type.
+_SAME_RESULT = {
+    Fact.RIGHT_IS_ZERO: "+ -",
+    Fact.RIGHT_IS_ONE: "* /",
+    Fact.LEFT_IS_ZERO | Fact.RIGHT_IS_NOT_ZERO: "* / %",
+    Fact.LEFT_IS_ZERO | Fact.RIGHT_IS_ZERO: "+ - *",
+}
+_SYMMETRIC = re.compile(
+    r"_?(?:min|max|average|(?:try|safe|unsafe|raw)?(?:add|mul)(?:mod)?"
+    r"|(?:(?:full)?mulDiv|mulWad|(?:w|wad|ray)Mul)(?:Rounding)?(?:Up|Down)?)",
+    re.IGNORECASE,
+)
 _MAX_LITERAL_BITS = 4096  # solc refuses larger intermediate values
 
 
@@ -44,14 +56,15 @@ def binary_op(node: Node) -> Iterator[Change]:
     elif node.raw.get("function") or (left.is_integer and right.is_integer):
         for symbol in _ARITHMETIC:
             if _may_compile(left, symbol, right):
-                changes_sign = {node.operator, symbol} == {"+", "-"}
                 change = with_symbol(node, symbol)
                 if node.constant is not None:
                     yield change.harmless(watches.same_comparison(node, change.edits[0].text))
                 else:
-                    yield change.harmless(
-                        watches.arithmetic_has(node, Fact.RIGHT_IS_ZERO) if changes_sign else None
-                    )
+                    yield change.harmless(watches.arithmetic_has(node, *_agreeing(node.operator, symbol)))
+
+
+def _agreeing(*symbols: str) -> Iterator[Fact]:
+    return (facts for facts, alike in _SAME_RESULT.items() if set(symbols) <= set(alike.split()))
 
 
 def _compares_alike(node: Node, symbol: str) -> HarmlessIf | None:
@@ -141,8 +154,8 @@ def function_call(node: Node) -> Iterator[Change]:
 def swap_arguments(node: Node) -> Iterator[Change]:
     """Swaps an argument with the next one of the same type."""
     arguments = node.children("arguments")
-    if node.is_call_of("addmod") or node.is_call_of("mulmod"):
-        arguments = arguments[1:]  # the first two commute
+    if _first_two_commute(node):
+        arguments = arguments[1:]
     for index, first in enumerate(arguments):
         second = next((a for a in arguments[index + 1 :] if _interchangeable(first, a)), None)
         if second:
@@ -150,6 +163,15 @@ def swap_arguments(node: Node) -> Iterator[Change]:
             swap = Edit(node.span, node.source.edited(edits, node.span))
             change = Change(((node, swap),), only_logs=node.is_call_of("event") and is_inert(node))
             yield change.harmless(_are_equal(first, second, node))
+
+
+def _first_two_commute(call: Node) -> bool:
+    """A function from another file has no body here, so its name has to tell."""
+    callee = call["expression"]
+    is_free_standing = "_pure$" in callee.type_identifier and not re.search(
+        "bound_to|attached_to", callee.type_identifier
+    )
+    return is_free_standing and not call.raw["names"] and bool(_SYMMETRIC.fullmatch(callee.name))
 
 
 def _are_equal(first: Node, second: Node, call: Node) -> HarmlessIf | None:

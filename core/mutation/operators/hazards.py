@@ -78,6 +78,9 @@ def storage_to_memory(node: Node) -> Iterator[Change]:
 )
 def late_state_write(node: Node) -> Iterator[Change]:
     """Moves a write to storage after the next external call, which opens the door to reentrancy."""
+    function = node.enclosing("FunctionDefinition")
+    if function and function.raw["kind"] == "constructor":
+        return  # the contract has no code yet, so nothing can reenter it
     statements, source = node.children("statements"), node.source
     writes = [index for index, statement in enumerate(statements) if _writes_state(statement)]
     calls = [i for i, s in enumerate(statements) if writes and s.kind != "Return" and _calls_out(s, set())]

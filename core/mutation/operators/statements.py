@@ -9,7 +9,7 @@ from core.mutation.operators.base import Change, operator, replace
 from core.mutation.schemata.notes import Fact
 from core.solidity.accesses import Effects
 from core.solidity.ast import Node
-from core.solidity.effects import is_inert
+from core.solidity.effects import changes_nothing, is_inert
 from core.solidity.source import Edit
 
 NOTHING = "assert(true)"  # Solidity has no empty statement
@@ -77,24 +77,19 @@ def swap_lines(node: Node) -> Iterator[Change]:
     """Swaps two neighbouring statements whose order could matter."""
     for first, second in pairwise(node.children("statements")):
         # Declarations and returns stay put: the result would rarely compile, or just delete a line.
-        if {first.kind, second.kind} <= {"ExpressionStatement", "EmitStatement"} and _order_matters(
-            first, second
-        ):
-            one, other = first.statement_span, second.statement_span
-            yield Change(((first, Edit(one, node.source[other])), (second, Edit(other, node.source[one]))))
+        if not {first.kind, second.kind} <= {"ExpressionStatement", "EmitStatement"}:
+            continue
+        one, other = _effects_of(first), _effects_of(second)
+        if not one.is_independent_of(other) or (one.emits and other.emits):
+            spans = first.statement_span, second.statement_span
+            edits = Edit(spans[0], node.source[spans[1]]), Edit(spans[1], node.source[spans[0]])
+            moves_an_event = any(s.kind == "EmitStatement" and is_inert(s) for s in (first, second))
+            yield Change(((first, edits[0]), (second, edits[1])), only_logs=moves_an_event)
 
 
-def _order_matters(first: Node, second: Node) -> bool:
-    one, other = Effects.of(first), Effects.of(second)
-    if _is_check(first) and _is_check(second) and not (one.written or other.written):
-        return False  # at most another of two errors comes first
-    if _is_check(first) != _is_check(second):
-        # A revert undoes the other statement, so a check matters only if it reads what that changes.
-        check, rest = (first, other) if _is_check(first) else (second, one)
-        return not Effects.of(check["expression"].children("arguments")[0]).commutes_with(rest)
-    return not one.commutes_with(other)
-
-
-def _is_check(statement: Node) -> bool:
+def _effects_of(statement: Node) -> Effects:
+    """What a check's message reads makes no difference, since only a revert shows it."""
     call = statement.child("expression")
-    return bool(call and (call.is_call_of("require") or call.is_call_of("assert")))
+    if call and call.is_call_of("require") and changes_nothing(call):
+        return Effects.of(call.children("arguments")[0])
+    return Effects.of(statement)

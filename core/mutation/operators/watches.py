@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from operator import eq, ge, gt, le, lt, ne
 
 from core.mutation.infection import Blank, Condition, HarmlessIf, Piece, Watch, all_of
-from core.mutation.schemata.notes import Fact
+from core.mutation.schemata.notes import ORDERS, Fact
 from core.mutation.schemata.slot_finding import innermost_slot, slot_for
 from core.mutation.schemata.slots import FunctionSlot
 from core.solidity.ast import Node
@@ -25,6 +25,8 @@ _ARITHMETIC = {
     "+": ("add", "(r >= a) == (b >= 0)"),
     "-": ("sub", "(r <= a) == (b >= 0)"),
     "*": ("mul", "a == 0 || (a + 1 != 0 && r / a == b)"),
+    "/": ("div", "b != 0 && (b + 1 != 0 || a + a != 0 || a == 0)"),
+    "%": ("mod", "b != 0"),
 }
 
 
@@ -42,10 +44,12 @@ def same_answer(comparison: Node, answer: Callable[[int], bool]) -> HarmlessIf |
         f"a == b ? {_noted(Fact.EQUAL)} : a < b ? (a + 1 == b ? {_noted(Fact.JUST_BELOW)} : "
         f"{_noted(Fact.BELOW)}) : b + 1 == a ? {_noted(Fact.JUST_ABOVE)} : {_noted(Fact.ABOVE)}"
     )
-    body = f"seen(n, {facts}); return a == b ? int256(0) : a < b ? int256(-1) : int256(1);"
-    pieces = ("(", *_call(f"order_{kind}", *operands), f" {comparison.operator} 0)")
-    same = (fact for fact, by in _DIFFERENCES.items() if answer(by) == COMPARE[comparison.operator](by, 0))
-    return _rule(comparison, pieces, [_helper(f"order_{kind}", parameters, "int256", body)], *same)
+    body = f"uint256 order = {facts}; seen(n, order); return order & (trueOn ^ reversedOn(n)) != 0;"
+    helper = _helper(f"compare_{kind}", f"{parameters}, uint256 trueOn", "bool", body)
+    original = {order: COMPARE[comparison.operator](by, 0) for order, by in _DIFFERENCES.items()}
+    same = [order for order, by in _DIFFERENCES.items() if answer(by) == original[order]]
+    pieces = _call(f"compare_{kind}", *operands, str(sum(order for order in original if original[order])))
+    return _rule(comparison, pieces, [helper], *same, reversed_on=ORDERS - sum(same))
 
 
 def is_already(value: Node, number: int) -> HarmlessIf | None:
@@ -76,34 +80,38 @@ def same_comparison(constant: Node, replacement: str) -> HarmlessIf | None:
     return _rule(comparison, pieces, [helper], Fact.EQUAL)
 
 
-def arithmetic_has(node: Node, facts: Fact) -> HarmlessIf | None:
-    """Of `+`, `-` or `*`; also with `=`, or doubled."""
+def arithmetic_has(node: Node, *facts: Fact) -> HarmlessIf | None:
+    """Of `+`, `-`, `*`, `/` or `%`; also with `=`, or doubled. The facts are alternatives."""
     symbol, kind = node.operator[:1], node.type
-    if symbol not in _ARITHMETIC or not _INTEGER.fullmatch(kind) or node.raw.get("function"):
+    if not facts or symbol not in _ARITHMETIC or node.operator == "**":
+        return None
+    if not _INTEGER.fullmatch(kind) or node.raw.get("function"):
         return None
     name, fits = f"{_ARITHMETIC[symbol][0]}_{kind}", _ARITHMETIC[symbol][1]
     wrapping = "unchecked " * (node.tree.version >= (0, 8, 0))
     noted = (
-        f"(a == 0 ? {_noted(Fact.LEFT_IS_ZERO)} : 0) | (b == 0 ? {_noted(Fact.RIGHT_IS_ZERO)} : 0) | "
+        f"(a == 0 ? {_noted(Fact.LEFT_IS_ZERO)} : 0) | (b == 1 ? {_noted(Fact.RIGHT_IS_ONE)} : 0) | "
+        f"(b == 0 ? {_noted(Fact.RIGHT_IS_ZERO)} : {_noted(Fact.RIGHT_IS_NOT_ZERO)}) | "
         f"(({fits}) ? {_noted(Fact.FITS)} : 0)"
     )
-    body = f"{wrapping}{{ {kind} r = a {symbol} b; seen(n, {noted}); }} return b;"
+    result = "" if symbol in "/%" else f"{kind} r = a {symbol} b; "
+    body = f"{wrapping}{{ {result}seen(n, {noted}); }} return b;"
     before = _helper(f"before_{name}", f"{kind} b, {kind} a", kind, body)
     if node.kind == "BinaryOperation" and node.operator == symbol:
         is_unchecked = bool(node.enclosing("UncheckedBlock"))
         own = f"{'wrapping' if is_unchecked else 'checked'}_{name}"
         parameters, operands = _operands(node, kind)
         body = f"before_{name}(b, a, n); {wrapping * is_unchecked}{{ return a {symbol} b; }}"
-        return _rule(node, _call(own, *operands), [before, _helper(own, parameters, kind, body)], facts)
+        return _rule(node, _call(own, *operands), [before, _helper(own, parameters, kind, body)], *facts)
     target = node.child("leftHandSide") or node.child("subExpression")
     if not (target and is_plain_read(target)):
         return None
     if node.kind == "Assignment":
         value = node["rightHandSide"]
-        return _rule(value, _call(f"before_{name}", value.span, target.text), [before], facts)
+        return _rule(value, _call(f"before_{name}", value.span, target.text), [before], *facts)
     if node.operator == symbol * 2 and node.parent_kind == "ExpressionStatement":
         return _rule(
-            node, (target.span, f" {symbol}= ", *_call(f"before_{name}", "1", target.text)), [before], facts
+            node, (target.span, f" {symbol}= ", *_call(f"before_{name}", "1", target.text)), [before], *facts
         )
     return None
 
@@ -201,9 +209,10 @@ def _noted(fact: Fact) -> str:
     return f"uint256({fact.value})"
 
 
-def _rule(node: Node, pieces: Sequence[Piece], helpers: Sequence[str], *harmless: Fact) -> HarmlessIf | None:
-    if not (harmless and (slot := innermost_slot(node))):
+def _rule(
+    node: Node, pieces: Sequence[Piece], helpers: Sequence[str], *harmless: Fact, reversed_on: int = 0
+) -> HarmlessIf | None:
+    if not (slot := innermost_slot(node)):
         return None
-    return HarmlessIf(
-        (Condition(Watch(node.source.path, slot, node.span, tuple(pieces), tuple(helpers)), harmless),)
-    )
+    watch = Watch(node.source.path, slot, node.span, tuple(pieces), tuple(helpers))
+    return HarmlessIf((Condition(watch, harmless, reversed_on),))

@@ -30,7 +30,12 @@ class Fact(IntFlag):
     # Of arithmetic.
     LEFT_IS_ZERO = auto()
     RIGHT_IS_ZERO = auto()
-    FITS = auto()  # it does not overflow
+    RIGHT_IS_NOT_ZERO = auto()
+    RIGHT_IS_ONE = auto()
+    FITS = auto()  # it neither overflows nor divides by zero
+
+
+ORDERS = Fact.BELOW | Fact.JUST_BELOW | Fact.EQUAL | Fact.JUST_ABOVE | Fact.ABOVE
 
 
 class Notes(NamedTuple):
@@ -54,6 +59,10 @@ def read_notes(counts: Mapping[int, int]) -> Notes:
         elif count > counts.get(note ^ entered | completed, 0):
             facts.append(note ^ entered | reverted)
     return Notes(frozenset(probes), facts)
+
+
+def joined(number: int, facts: int) -> int:
+    return number | facts << NUMBER_BITS
 
 
 def split(note: int) -> tuple[int, int]:

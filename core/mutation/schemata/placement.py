@@ -148,7 +148,8 @@ class _FilePlacer:
             if body and inside:
                 number = self._number()
                 self._placement.probes.update(dict.fromkeys(inside, number))
-                probe = f"{{ {self._library}.among({number}, 1); "
+                is_open = gate(self._library, range(number, number + 1))
+                probe = f"{{ if ({is_open}) {self._library}.among({number}, 1); "
                 yield Span(body.start, body.start + 1), _constantly(probe)
 
     def _fill(self, slot: Slot, mutants: Sequence[Mutant], watches: Sequence[Watch]) -> _Rewrite:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from core.mutation.schemata.gates import gate
 from core.mutation.schemata.notes import NOTE_BITS, NUMBER_BITS, Fact
@@ -20,6 +21,8 @@ WATCH_FOLDER = "understudy-reach"
 # Files are slow, so only the wanted numbers make any. Words in the bytecode have a bit for each number.
 WANTED_PREFIX, _WANTED_SUFFIX = "d86e2b95f04a7c13e5b8a9613fd2", "7b4ce18d52a9f36c0e97b5d2418af6c3"
 WANTED_PATTERN = f"{WANTED_PREFIX}[0-9a-f]{{4}}{_WANTED_SUFFIX}"
+# While watching, this word can be set to a note. That watch then gives the opposite answer on those facts.
+REVERSAL = "a74e19c6d3b2f58e0c97a41d6b3e82f5c19d07a6e4b83f2d5c60917ab8e9f3a7"
 CANARY = 256  # switches on no mutant, but fails the canary tests
 FIRST_NUMBER = CANARY + 1
 _NAME_LETTERS = 12  # a position and a note, in hex
@@ -74,6 +77,12 @@ library {library} {{
         if (active() < {canary}) {{ if (n == 0) leave(n); note(n, {completed}); }}
     }}
     function seen(uint256 n, uint256 facts) private pure {{ note(n, facts | {evaluated}); }}
+    function reversedOn(uint256 n) private pure returns (uint256 facts) {{
+        assembly {{
+            facts := xor(calldataload(not(0)), 0x{reversal})
+            facts := mul(eq(mod(facts, {numbers}), n), div(facts, {numbers}))
+        }}
+    }}
     function note(uint256 n, uint256 facts) private pure {{
         if (n == 0) note(n, facts);
         bool isWanted;
@@ -159,6 +168,15 @@ contract {canary_suite}_{suffix} {{
 """
 
 
+class Setting(NamedTuple):
+    """All that is written into a switched build for one run."""
+
+    position: int
+    # These two count only in a watching position.
+    wanted: Collection[int] | None = ()  # the numbers that make notes; None for all
+    reversal: int = 0
+
+
 def library_name(path: str) -> str:
     return f"Understudy_{_suffix(path)}"
 
@@ -174,6 +192,7 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         suffix=_suffix(path),
         position=ASSEMBLY_POSITION,
         constant=CONSTANT_POSITION,
+        reversal=REVERSAL,
         gate=gate(library_name(path), range(CANARY, CANARY + 1)),
         numbers=1 << NUMBER_BITS,
         notes=1 << NOTE_BITS,

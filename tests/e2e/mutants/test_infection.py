@@ -162,3 +162,37 @@ os.execv(REAL, sys.argv)"""
         assert (by_text[harmless]["status"], infected[by_text[harmless]["id"]]) == ("Survived", [])
     assert "runs alone" not in outcome.err
     assert "invariant_understudy" in (tmp_path / "twins").read_text()
+
+
+GAUGE = """
+contract Gauge {
+    uint public level; uint spare;
+    function tick() external {
+        if (level > 0) level += 1;
+        if (spare > 7) spare = 0;
+    }
+}"""
+RARELY_THRICE = """
+    Gauge gauge = new Gauge();
+    function testFuzz_level(uint raw) public {
+        for (uint n = uint(keccak256(abi.encode(raw))) % 200 == 7 ? 3 : 1; n > 0; n--) gauge.tick();
+        require(gauge.level() <= 1);
+    }"""
+ALWAYS_NARROWING = (
+    "import core.campaign.prepared as p; p._WORTH_NARROWING = 0; import integrations.forge.__main__"
+)
+
+
+def test_mutants_share_a_run_only_while_they_agree_and_the_rest_get_a_narrow_build(tmp_path):
+    """The original's level stays zero, where two mutants agree. One of them goes on raising it."""
+    folder = project(tmp_path, GAUGE, RARELY_THRICE, "[fuzz]\nruns = 4000\n")
+    words = [command()[0], "-c", ALWAYS_NARROWING, "mutate", "--mutations", "binary-op,if-statement"]
+    outcome = run(folder, words)
+    mutants = {(m["location"]["start"]["line"], m["replacement"]): m for m in outcome.mutants}
+    assert {key for key in mutants if mutants[key]["status"] == "Killed"} == {(7, "true")}
+    log = (folder / "understudy-out/debug.log").read_text()
+    (shared,) = re.findall(r"Code.sol:8: one run passes (.*)", log)
+    equal = "spare != 7", "spare < 7", "spare <= 7", "true"
+    assert set(re.findall(r"\w+", shared)) == {mutants[8, text]["id"] for text in equal}
+    assert "narrow build" in outcome.report["config"]["seconds"]
+    assert re.search(r"worker-\d/1/switched\S*: \S+ test", log)

@@ -18,6 +18,9 @@ contract C {{
     function pay(address payable to) internal {{ to.transfer(1); }}
     function f(uint a, uint b) internal returns (uint) {{}}
     function g(uint a, bool c, uint b) internal {{}}
+    function bump() internal {{ t++; }}
+    function peek() internal view returns (uint) {{ return s; }}
+    function mulDivUp(uint a, uint b, uint c) internal pure returns (uint) {{}}
     {functions}
 }}
 """
@@ -80,6 +83,7 @@ CASES = {
         "f(a, a);": [],
         "emit E(a, b, to);": ["E(b, a, to)"],
         "r = mulmod(a, b, c);": ["mulmod(a, c, b)"],
+        "r = mulDivUp(a, b, c);": ["mulDivUp(a, c, b)"],
     },
     "swap-arguments-operator": {
         "r = a - b - c;": ["c - (a - b)", "b - a"],
@@ -90,7 +94,17 @@ CASES = {
     },
     "swap-lines": {
         "s = a; s += 2;": ["s += 2; s = a;"],
-        "s = a; f(a, b);": ["f(a, b); s = a;"],
+        "s = a; f(a, b);": [],
+        "s = a; bump();": [],
+        "t = a; bump();": ["bump(); t = a;"],
+        "s = a; r = peek();": ["r = peek(); s = a;"],
+        "t = a; r = peek();": [],
+        "s = a; pay(to);": ["pay(to); s = a;"],
+        "r += a; pay(to);": [],
+        "r = to.balance; pay(to);": ["pay(to); r = to.balance;"],
+        "pay(to); emit E(a, b, to);": ["emit E(a, b, to); pay(to);"],
+        "all.pop(); s = a;": [],
+        "all.pop(); s = all.length;": ["s = all.length; all.pop();"],
         "s = a; t = b;": [],
         "map[a] = 1; map[b] = 2;": ["map[b] = 2; map[a] = 1;"],
         "map[1] = a; map[2] = b;": [],
@@ -105,7 +119,8 @@ CASES = {
         "S memory x; x.n = a; all[b] = x;": ["all[b] = x; x.n = a;"],
         "S memory x; x.n = a; all[b].n = c;": [],
         "(s, (t, r)) = (a, (b, c)); map[t] = 1;": ["map[t] = 1; (s, (t, r)) = (a, (b, c));"],
-        "require(p); f(a, b);": ["f(a, b); require(p);"],
+        "require(p); pay(to);": [],
+        "require(flag); pay(to);": ["pay(to); require(flag);"],
         "require(p); s = a;": [],
         'require(p, "p"); require(q, "q");': [],
         "require(s > 0); s = a;": ["s = a; require(s > 0);"],
@@ -183,6 +198,10 @@ DECLARATIONS = {
     "constant": (
         "contract C { uint constant A = 30; uint constant B = A * 2; uint constant Z = 0; }",
         ["31", "29", "A * 2 + 1", "A * 2 - 1", "1"],
+    ),
+    "late-state-write": (
+        "contract C { uint s; constructor(address payable to) { s = 1; to.transfer(1); } }",
+        [],
     ),
     "remove-modifier": (
         "contract B { constructor(uint) {} } contract C is B { modifier m() { _; } constructor() B(1) m {} }",

@@ -115,7 +115,7 @@ def ranker(reaches, alone=()):
 def judged(
     reaches, script, *, how="switch", switched=True, in_constructor=False, in_loop=False, cleared=(), alone=()
 ):
-    """The verdict and the flaky tests. `how` is "switch", "rebuild" or "matrix"."""
+    """The verdict and the flaky tests. `how` is "switch", "screen", "rebuild" or "matrix"."""
     worker, mutant = ScriptedWorker(script), replace(MUTANT, steers_loop=in_loop)
     runner = SimpleNamespace(batch_seconds=1, sharing_key=lambda trial: None, new_worker=lambda: worker)
     graph = SimpleNamespace(
@@ -137,6 +137,7 @@ def judged(
         mutants = SwitchedMutants(build, programs, {mutant: PROBE}, left_out)
         judge = SwitchJudge(analysis, baseline, mutants, reaches, sharing(reaches, alone), can_cap_gas=True)
     method = partial(judge_by_every_test, judge) if how == "matrix" else judge.judge
+    method = judge.screen if how == "screen" else method
     (verdict,) = Scheduler(runner, 1).gather([method(mutant, set(map(id_of, cleared)))])
     assert not worker.script
     return verdict, baseline.flaky

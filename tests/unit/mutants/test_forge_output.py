@@ -1,6 +1,7 @@
 """Reading what forge prints, in the forms that its versions have."""
 
 import json
+import tracemalloc
 
 import pytest
 
@@ -8,7 +9,7 @@ from core.campaign.trial import Outcome
 from core.support.errors import UnderstudyError
 from integrations.campaign.command import split_names
 from integrations.forge.flags import _shapes
-from integrations.forge.results import parse_entries
+from integrations.forge.results import parse_entries, read_printed
 
 
 @pytest.mark.parametrize("aliases", ["[aliases: mt]", "[aliases: --mt]", "[alias: --mt]"])
@@ -64,3 +65,19 @@ def test_invariants_that_forge_reports_as_one(statuses, failures, expected):
 def test_output_that_is_not_understood_is_an_error(text):
     with pytest.raises(UnderstudyError, match="cannot tell the outcome"):
         parse_entries(text)
+
+
+def test_the_data_of_traced_calls_takes_no_memory(tmp_path):
+    call = {
+        "trace": {"kind": "CREATE", "success": False, "status": "OutOfGas", "data": "CODE"},
+        "children": [],
+    }
+    text = json.dumps(json.loads(output(traces=[["Setup", {"arena": [call] * 40}]])), separators=(",", ":"))
+    (tmp_path / "out").write_text("a log\n" + text.replace("CODE", "0x" + "60" * 1_000_000) + "\n")
+    tracemalloc.start()
+    with (tmp_path / "out").open("rb") as file:
+        (entry,), log, is_too_long = read_printed(file)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (entry.ran_out_of_gas, entry.failed_to_deploy, log, is_too_long) == (True, True, "a log\n", False)
+    assert peak < 40_000_000

@@ -43,6 +43,7 @@ def infections_of(test, rule=RULE, inside_tests=()):
         (FINE, {"has_every_fact": False}, {}, Infection.POSSIBLE),
         (FINE, {"trust": Trust.PASSES_ONLY}, {}, Infection.POSSIBLE),
         (FINE, {"gas_limited": HERE}, {}, Infection.POSSIBLE),
+        (FINE, {"gas_limited": HERE, "limits_gas": True}, {}, Infection.HARMLESS),
         (FINE, {"records_reads": True}, {}, Infection.POSSIBLE),
         (FINE, {"counts_calls": True}, {}, Infection.HARMLESS),
         (FINE, {"counts_calls": True}, {"drops_calls": True}, Infection.POSSIBLE),
@@ -74,3 +75,18 @@ def test_a_long_test_is_unknown_until_it_is_watched(completed, expected):
     counts = {PROBE: 1, note(Fact.ENTERED): 5, note(Fact.COMPLETED): completed}
     infections.learn(test.test, read_notes(counts), [mutant])
     assert infections.of(mutant, test) is expected
+
+
+@pytest.mark.parametrize(
+    ("reversed_on", "seen", "expected"),
+    [
+        (Fact.EQUAL | Fact.ABOVE, [Fact.EQUAL, Fact.BELOW], True),
+        (Fact.EQUAL | Fact.ABOVE, [Fact.EQUAL, Fact.ABOVE], False),
+        (Fact.EQUAL, [Fact.EQUAL, Fact.ABOVE], True),
+        (Fact.EQUAL, [], False),
+    ],
+)
+def test_a_run_with_a_reversal_stands_for_the_mutants_that_agree_with_it(reversed_on, seen, expected):
+    rule = HarmlessIf((Condition(WATCH, (Fact.BELOW,), reversed_on),))
+    mutant, infections = infections_of(fuzz("a"), rule)
+    assert infections.runs_like(mutant, note(Fact.EQUAL), Notes(facts=list(map(note, seen)))) is expected

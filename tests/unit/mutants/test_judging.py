@@ -74,6 +74,29 @@ CASES = {
         [("switched traced: a", passes("a", short_of_gas=True)), ("lean: a", fails("a"))],
         "Killed by a, rebuilt",
     ),
+    "a set-up that limits gas is traced once": (
+        [fuzz("a", limits_gas=True, limits_only_set_up=True)],
+        ["switched traced: a, brief", "switched: a"],
+        "Survived",
+    ),
+    "a long run is not traced for a constructor's sake, so its kill needs the optimiser's word": (
+        [fuzz("a", is_long=True)],
+        ["switched traced: a, brief", ("switched: a", fails("a")), "lean:"],
+        "Killed by a",
+        {"in_constructor": True},
+    ),
+    "screening leaves a long test for later": (
+        [fuzz("a", is_long=True), B],
+        ["switched: b", "switched: a, brief"],
+        "Pending",
+        {"how": "screen"},
+    ),
+    "a doubt in its brief run is settled at once": (
+        [fuzz("a", is_long=True)],
+        [("switched: a, brief", passes("a", short_of_gas=True)), ("lean: a", fails("a"))],
+        "Killed by a, rebuilt",
+        {"how": "screen"},
+    ),
     "a timeout is left to a rebuild": (
         [A],
         [("switched: a", Problem.TIMEOUT), ("lean: a", Problem.TIMEOUT)],

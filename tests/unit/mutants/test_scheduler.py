@@ -74,3 +74,9 @@ def test_every_procedure_gets_its_own_answers(seed):
     dice = random.Random(seed)
     scripts = [[f"{dice.choice('abx')}{n}.{step}" for step in range(dice.randrange(4))] for n in range(200)]
     assert scheduler([], jobs=dice.randint(1, 4)).gather(map(steps, scripts)) == scripts
+
+
+def test_the_worker_that_has_built_a_mutant_goes_on_with_it():
+    batches = []
+    scheduler(batches).gather([steps(["a1", "x1", "x2"]), steps(["a2", "x3", "x4"])])
+    assert batches == ["a1 a2", "x3", "x4", "x1", "x2"]
