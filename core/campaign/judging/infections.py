@@ -80,13 +80,14 @@ class Infections:
     def was_reached(self, mutant: Mutant, test: TestId) -> bool:
         return bool(self._bits.get(mutant, 0) & self._seen[test].reached)
 
-    def numbers_for(self, mutants: Collection[Mutant]) -> frozenset[int]:
-        """The probes and watches that tell about these mutants."""
+    def numbers_for(self, mutants: Collection[Mutant], tests: Collection[TestId]) -> frozenset[int]:
+        """The probes and watches that can tell more about these mutants in these tests."""
         conditions = (
             c for mutant in mutants if mutant in self._rules for c in self._rules[mutant].conditions
         )
         watches = (self._switched.watches[condition.watch] for condition in conditions)
-        return frozenset([*watches, *(self._switched.probes[mutant] for mutant in mutants)])
+        unseen = (mutant for mutant in mutants if not all(self.was_reached(mutant, test) for test in tests))
+        return frozenset([*watches, *(self._switched.probes[mutant] for mutant in unseen)])
 
     def learn(self, test: TestId, notes: Notes, mutants: Iterable[Mutant]) -> None:
         """From a complete run of the test in which these mutants' numbers were wanted."""

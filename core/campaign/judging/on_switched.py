@@ -11,9 +11,10 @@ from core.campaign.preparation.reach import Reach, Trust, campaign_of
 from core.campaign.preparation.switching import SwitchedMutants
 from core.campaign.programs import MutantOn
 from core.campaign.scheduler import Procedure
-from core.campaign.trial import Brief, Problem, Run, TestId, Trial, Usual
+from core.campaign.trial import Brief, Problem, Replay, Run, TestId, Trial, Usual
 from core.mutation.mutant import Mutant
 from core.solidity.outline import Place
+from core.support.grouping import grouped
 
 _FIRST_WAVE_SECONDS = 0.01
 _LOOP_SECONDS = 0.1
@@ -74,7 +75,7 @@ class SwitchedTester:
                 seconds = max(seconds, STARTING_SECONDS)
             # A shared process goes on after a failure, and an endless loop costs each test seconds.
             may_loop = mutant.steers_loop and not (passed or has_passed)
-            trial = self._wave(mutant, program, waiting[:1] if may_loop else waiting, seconds)
+            trial = self._wave(mutant, program, waiting[:1] if may_loop else waiting, seconds, was_deployed)
             run = yield trial
             if run.problem or not run.results:
                 did = "timed out" if run.problem is Problem.TIMEOUT else "gave no result"
@@ -89,7 +90,7 @@ class SwitchedTester:
             passed += () if is_brief else (test for test in run.not_failed if test not in suspects)
             if decision := (yield from self._kill_in(trial, run, passes_only, suspects)):
                 is_in_doubt = isinstance(decision, Killed) and (
-                    decision.result.failed_to_deploy or not trial.is_traced
+                    yield from self._failed_to_deploy(mutant, trial, decision)
                 )
                 return self._if_it_compiles(mutant, replace(decision, passed=passed), is_in_doubt)
             waiting = [a for a in waiting if a.test not in run.results or (is_brief and not a.is_brief)]
@@ -107,16 +108,26 @@ class SwitchedTester:
         is_slow = run.fails(best.test) and run.results[best.test].seconds > _LOOP_SECONDS + 3 * best.seconds
         return {best.test: "seems to loop for ever"} if is_slow else {}
 
-    def _wave(self, mutant: Mutant, program: MutantOn, ranked: Sequence[Attempt], seconds: float) -> Trial:
+    def _wave(
+        self, mutant: Mutant, program: MutantOn, ranked: Sequence[Attempt], seconds: float, has_deployed: bool
+    ) -> Trial:
         """The best attempt, and as many more of its kind as fit in the time."""
 
         def kind(attempt: Attempt) -> object:
-            is_traced = self._needs_trace(mutant, attempt)
+            is_traced = self._may_lack_gas(mutant, attempt.reach)
             return attempt.is_brief, attempt.reach.kind, is_traced, self._ranker.can_share(attempt.test)
 
         best = ranked[0]
-        total, campaigns = 0.0, set[TestId]()
+        may_lack_gas = self._may_lack_gas(mutant, best.reach)
+        may_not_deploy = mutant.declaration in self._may_not_optimise and not has_deployed
         alike = [attempt for attempt in ranked if kind(attempt) == kind(best)]
+        # Each test's trace repeats the set-up's, so leave out those that another's trace can spare one.
+        if may_not_deploy:
+            alike = alike[:1]
+        elif may_lack_gas:
+            by_need = grouped(alike, lambda a: a.test.whole_suite if a.reach.limits_only_set_up else a.test)
+            alike = [first for first, *_ in by_need.values()]
+        total, campaigns = 0.0, set[TestId]()
         for attempt in alike:
             if not campaigns or total + attempt.seconds <= seconds:
                 campaigns.add(campaign_of(attempt.test, attempt.reach.kind))
@@ -124,17 +135,22 @@ class SwitchedTester:
         wave = [
             attempt.test for attempt in alike if campaign_of(attempt.test, attempt.reach.kind) in campaigns
         ]
-        program = replace(program, traced=self._needs_trace(mutant, best))
+        program = replace(program, traced=may_lack_gas or may_not_deploy)
         inputs = Brief() if best.is_brief else Usual()
         return Trial(program, wave, self._baseline.timeout, inputs, stop_early=True, expected_seconds=total)
 
-    def _needs_trace(self, mutant: Mutant, attempt: Attempt) -> bool:
-        reach = attempt.reach
-        # Tracing a long run costs more than compiling the few mutants that it leaves in doubt.
-        if mutant.declaration in self._may_not_optimise and (attempt.is_brief or not reach.is_long):
-            return True
+    def _may_lack_gas(self, mutant: Mutant, reach: Reach) -> bool:
         is_known = reach.limits_only_set_up and reach.test.whole_suite in self._traced_set_ups.get(mutant, ())
         return reach.limits_gas and not is_known
+
+    def _failed_to_deploy(self, mutant: Mutant, trial: Trial, kill: Killed) -> Procedure[bool]:
+        """Whether a constructor that the optimiser could reject may have reverted."""
+        if trial.is_traced or mutant.declaration not in self._may_not_optimise:
+            return kill.result.failed_to_deploy
+        assert isinstance(trial.program, MutantOn)
+        inputs = Replay(kill.result.counterexample) if kill.result.counterexample else trial.inputs
+        run = yield Trial(replace(trial.program, traced=True), [kill.test], trial.timeout, inputs)
+        return not run.fails(kill.test) or run.results[kill.test].failed_to_deploy
 
     def _kill_in(
         self, trial: Trial, run: Run, passes_only: Container[TestId], suspects: Suspects

@@ -68,9 +68,9 @@ class Watcher:
         self, reaches: Sequence[Reach], mutants: Sequence[Mutant], reversal: int = 0
     ) -> Procedure[dict[TestId, Notes]]:
         """The notes of the tests that did as they do on the original."""
-        wanted, traced = self._infections.numbers_for(mutants), any(reach.limits_gas for reach in reaches)
-        program = Watching(self._build, wanted=wanted, reversal=reversal, traced=traced)
         tests, seconds = [reach.test for reach in reaches], watching_seconds(seconds_of(reaches))
+        wanted, traced = self._infections.numbers_for(mutants, tests), any(r.limits_gas for r in reaches)
+        program = Watching(self._build, wanted=wanted, reversal=reversal, traced=traced)
         run = yield Trial(program, tests, self._baseline.timeout, expected_seconds=seconds)
         return {
             test: result.notes

@@ -68,9 +68,9 @@ def test_a_long_test_is_unknown_until_it_is_watched(completed, expected):
     test = fuzz("a", can_be_watched=True)
     mutant, infections = infections_of(test)
     infections.learn(test.test, Notes(), [])
-    assert (infections.of(mutant, test), infections.numbers_for([mutant])) == (
+    assert (infections.of(mutant, test), infections.numbers_for([mutant], [test.test])) == (
         Infection.UNKNOWN,
-        {PROBE, NUMBER},
+        {NUMBER},  # its brief run has reached the probe already
     )
     counts = {PROBE: 1, note(Fact.ENTERED): 5, note(Fact.COMPLETED): completed}
     infections.learn(test.test, read_notes(counts), [mutant])

@@ -75,13 +75,19 @@ CASES = {
         "Killed by a, rebuilt",
     ),
     "a set-up that limits gas is traced once": (
-        [fuzz("a", limits_gas=True, limits_only_set_up=True)],
-        ["switched traced: a, brief", "switched: a"],
+        [reach(name, limits_gas=True, limits_only_set_up=True) for name in "abz"],
+        ["switched traced: a z", "switched: b"],
         "Survived",
     ),
-    "a long run is not traced for a constructor's sake, so its kill needs the optimiser's word": (
-        [fuzz("a", is_long=True)],
-        ["switched traced: a, brief", ("switched: a", fails("a")), "lean:"],
+    "once it is deployed, only a kill is traced": (
+        [fuzz("a")],
+        [
+            "switched traced: a, brief",
+            ("switched: a", FOUND),
+            "off: a, replay x",
+            ("switched traced: a, replay x", fails("a", failed_to_deploy=True)),
+            "lean:",
+        ],
         "Killed by a",
         {"in_constructor": True},
     ),
@@ -159,7 +165,7 @@ CASES = {
     ),
     "one deployment shows that it does not always revert": (
         [A, B],
-        [("switched traced: a b", passes("a", failed_to_deploy=True))],
+        [("switched traced: a", passes("a", failed_to_deploy=True)), "switched traced: b"],
         "Survived",
         {"in_constructor": True},
     ),
