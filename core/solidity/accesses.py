@@ -115,6 +115,8 @@ def _accesses(node: Node) -> list[Access]:
         index = node.child("indexExpression")
         key = node.name or ("" if index is None or index.constant is None else str(index.constant))
         found.append(Access(location, _variable_of(base, location), base.type, key))
+    if node.kind == "Assignment":
+        return found  # its value is its target, which counts by itself
     # A struct or an array is copied whole, unless only a part of it is picked.
     is_picked_from = node.role == "baseExpression" or node.parent_kind == "MemberAccess"
     if (location := _location_of(node)) and not is_picked_from:

@@ -7,6 +7,7 @@ from functools import cache
 
 from core.campaign.trial import TestId
 from core.mutation.equivalence import Users, users_of
+from core.solidity.call_graph import CallGraph
 from core.solidity.outline import Declaration, Place
 from integrations.forge.fingerprints import Fingerprints
 from integrations.forge.project import ForgeProject
@@ -21,6 +22,7 @@ class ForgeAnalysis:
     def __init__(
         self,
         project: ForgeProject,
+        call_graph: CallGraph,
         imports: Mapping[str, Sequence[str]],
         suite_files: Collection[str],
         built_files: Collection[str],
@@ -29,7 +31,7 @@ class ForgeAnalysis:
         self._project = project
         self._imports = imports
         self._suite_files = suite_files
-        self.call_graph = project.read_call_graph()
+        self.call_graph = call_graph
         layout = project.layout
         settings = TestSettings(
             bool(layout.config.eth_rpc_url), layout.can_read(layout.out), layout.checks_gas_snapshots

@@ -9,6 +9,7 @@ from core.campaign.sandbox.pins import BuiltContract, Pin, creation_code, find_p
 from core.campaign.sandbox.sandbox import Sandbox
 from core.campaign.trial import TestId
 from core.solidity.call_graph import imported_by
+from core.support.workers import threads
 from integrations.forge.analysis import ForgeAnalysis
 from integrations.forge.build_output import BuildOutput, signatures
 from integrations.forge.gas_snapshots import GasSnapshots
@@ -24,12 +25,14 @@ class BuiltProject:
         self.project = project
         layout, sandbox = project.layout, project.new_copy("plain")
         is_restored = kept.restore(sandbox)
-        built = project.build(sandbox)
-        if built.returncode:
-            raise project.does_not_build(built, sandbox)
+        with threads(1) as pool:
+            call_graph = pool.submit(project.read_call_graph)
+            built = project.build(sandbox)
+            if built.returncode:
+                raise project.does_not_build(built, sandbox)
+            listed = _list_tests(project, sandbox)
         # Of a whole build, which a mutant may need.
         self.seconds = max(built.seconds, _LONG_BUILD_SECONDS) if is_restored else built.seconds
-        listed = _list_tests(project, sandbox)
         kept.keep(sandbox, built.seconds)
         self.output = BuildOutput(project, sandbox)
         # forge 1.8 lists abstract suites too.
@@ -39,7 +42,9 @@ class BuiltProject:
         }
         out = self.output.out
         artifacts = {os.path.relpath(sandbox.real(file), layout.root) for file in out.rglob("*")}
-        self.analysis = ForgeAnalysis(project, self.output.imports, {s.file for s in self.listed}, artifacts)
+        self.analysis = ForgeAnalysis(
+            project, call_graph.result(), self.output.imports, {s.file for s in self.listed}, artifacts
+        )
         loads_artifacts = any(self.analysis.footprint(suite).loads_artifacts for suite in self.listed)
         self.leftovers = project.add_leftover_artifacts(sandbox) if loads_artifacts else []
         self.pass_despite_outages: set[TestId] = set()  # with no mutant on

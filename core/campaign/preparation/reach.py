@@ -116,9 +116,17 @@ class _Learner:
         self._limiting = {test for test in self._tests if footprint(test).gas_limited & self._with_switches}
 
     def learn(self) -> list[Reach]:
-        unprobed, hash_dependent = self._run_unprobed(), self._hash_dependent()
+        # Brief is enough here, because a fuzzer's kill is replayed with no mutant on.
+        plain_trials = list(self._trials(NoMutantOn(self._build), self._tests, Brief()))
+        logging = [test for test in self._tests if self._baseline.results[test].has_all_logs]
+        runs = self._scheduler.run([*plain_trials, *self._probing(logging)])
+        self._scheduler.gather(map(self._find_flaky, runs[: len(plain_trials)]))
+        unprobed, probed = _results(runs[: len(plain_trials)]), _results(runs[len(plain_trials) :])
+        hash_dependent = self._hash_dependent()
         depths = {test: self._depth(test, unprobed.get(test)) for test in self._tests}
-        probed = self._run_probed(depths)
+        # These include any that logged more than the tool will return. Watching makes each note only once.
+        unlogged = [test for test in self._tests if test not in probed]
+        probed |= _results(self._scheduler.run(list(self._watching(unlogged, depths))))
         return [
             self._reach_of(test, depths[test], probed.get(test), unprobed.get(test), test in hash_dependent)
             for test in sorted(self._tests)
@@ -135,21 +143,6 @@ class _Learner:
         ):
             return _Depth.BRIEF
         return _Depth.PROBES if plain.seconds > _LONG_SECONDS else _Depth.EVERYTHING
-
-    def _run_probed(self, depths: Mapping[TestId, _Depth]) -> Mapping[TestId, Result]:
-        logging = [test for test in self._tests if self._baseline.results[test].has_all_logs]
-        others = [test for test in self._tests if not self._baseline.results[test].has_all_logs]
-        trials = [*self._watching(others, depths), *self._probing(logging)]
-        results = _results(self._scheduler.run(trials))
-        # A test can log more than the tool will return. Watching makes each note only once.
-        unlogged = [test for test in logging if test not in results]
-        return results | _results(self._scheduler.run(list(self._watching(unlogged, depths))))
-
-    def _run_unprobed(self) -> Mapping[TestId, Result]:
-        # Brief is enough here, because a fuzzer's kill is replayed with no mutant on.
-        runs = self._scheduler.run(self._trials(NoMutantOn(self._build), self._tests, Brief()))
-        self._scheduler.gather(map(self._find_flaky, runs))
-        return _results(runs)
 
     def _hash_dependent(self) -> set[TestId]:
         """Each variant has another code hash. A test that passes with only some needs the real one."""

@@ -1,7 +1,9 @@
 """Hashes of what a snapshot holds, for telling whether a stored verdict still stands."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from core.campaign.sandbox.sandbox import Sandbox
@@ -47,5 +49,13 @@ class Contents:
 
 
 def _hash_all(path: Path) -> str:
-    files = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return digest(hash_file(path), {str(file.relative_to(path)): hash_file(file) for file in files})
+    """On strings and into one hash, since installed packages have tens of thousands of small files."""
+    whole = hashlib.sha256(hash_file(path).encode())
+    for folder, subfolders, names in os.walk(path):
+        subfolders.sort()
+        for file in (f"{folder}/{name}" for name in sorted(names)):
+            with suppress(FileNotFoundError), open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+                data = opened.read()
+                whole.update(b"%b\0%d\0" % (os.fsencode(file.removeprefix(str(path))), len(data)))
+                whole.update(data)
+    return whole.hexdigest()

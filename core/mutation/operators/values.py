@@ -77,7 +77,9 @@ def literal(node: Node) -> Iterator[Change]:
     # An array's length is part of its type, and a constant is mutated as a whole.
     is_in_type = node.enclosing("ArrayTypeName") or (node.parent_kind == "IndexAccess" and _names_type(node))
     if not (is_in_type or (variable and variable.raw["constant"]) or node.role == "baseSlotExpression"):
-        yield from _changed_literal(node)
+        event = node.enclosing("EmitStatement")
+        only_logs = event is not None and is_inert(event)
+        yield from (Change(c.parts, c.same_as, only_logs, c.harmless_if) for c in _changed_literal(node))
 
 
 def _names_type(index: Node) -> bool:

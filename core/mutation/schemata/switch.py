@@ -121,12 +121,13 @@ library {library} {{
                 mstore(add(call$, 0x20), 0x40)
                 mstore(add(call$, 0x40), 0x40)
                 mstore(add(call$, 0x60), {name_length})
-                mstore(add(call$, 0x80), "{folder}/aaaaaaaaaaaa")
                 mode$ := add(mul(mode$, {notes}), probe)
-                for {{ let at$ := add(call$, {last_letter}) }} mode$ {{ at$ := sub(at$, 1) }} {{
-                    mstore8(at$, add(0x61, and(mode$, 15)))
-                    mode$ := div(mode$, 16)
-                }}
+                // Each digit moves to a byte of its own.
+                mode$ := and(or(mode$, mul(mode$, 0x100000000)), 0xffffffff00000000ffffffff)
+                mode$ := and(or(mode$, mul(mode$, 0x10000)), 0x0000ffff0000ffff0000ffff)
+                mode$ := and(or(mode$, mul(mode$, 0x100)), 0x00ff00ff00ff00ff00ff00ff)
+                mode$ := and(or(mode$, mul(mode$, 0x10)), 0x0f0f0f0f0f0f0f0f0f0f0f0f)
+                mstore(add(call$, 0x80), add("{folder}/aaaaaaaaaaaa", mul(mode$, {last_letter})))
                 switch and(probe, {counted})
                 case 0 {{
                     // A variable marks it as written already.
@@ -203,7 +204,7 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         counted=(Fact.ENTERED | Fact.COMPLETED).value << NUMBER_BITS,
         folder=WATCH_FOLDER,
         name_length=(length := len(WATCH_FOLDER) + 1 + _NAME_LETTERS),
-        last_letter=0x80 + length - 1,
+        last_letter=256 ** (32 - length),
         cheatcodes=CHEATCODE_ADDRESS,
         env_exists=selector_of(b"envExists(string)"),
         set_env=selector_of(b"setEnv(string,string)"),

@@ -24,11 +24,20 @@ function artifact(parsed) {
   return parsed;
 }
 
+// web3 cannot read a price that is too large for a JavaScript number.
+function leastGas(gas, price) {
+  const fee = gas * price;
+  let least = 1n + fee / BigInt(Number.MAX_SAFE_INTEGER);
+  if (least >= gas) return 1n; // even the real price is too large
+  while (fee % least) least++;
+  return least;
+}
+
 // The price moves the other way, because balance matchers work out the fee from the two.
 function receipt(real) {
   const [gas, price] = [BigInt(real.gasUsed), BigInt(real.effectiveGasPrice)];
   const high = price > FAR_TOO_MUCH_GAS ? price : gas * (price || FAR_TOO_MUCH_GAS);
-  const told = direction === "high" ? high : 1n;
+  const told = direction === "high" ? high : leastGas(gas, price);
   return { ...real, gasUsed: hex(told), cumulativeGasUsed: hex(told), effectiveGasPrice: hex((gas * price) / told) };
 }
 

@@ -7,6 +7,7 @@ import json
 import socket
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -79,6 +80,22 @@ def hash_under_hardhat_2(path, text, name):
     request = {"language": "Solidity", "sources": {path: {"content": text}}, "settings": settings}
     output = process.run([compilation().solc.path, "--standard-json"], stdin=json.dumps(request)).stdout
     return init_code_hash(json.loads(output)["contracts"][path][name]["evm"]["bytecode"]["object"])
+
+
+@pytest.mark.parametrize("gas", [21_000, 6_000_011, 29_999_999])
+@pytest.mark.parametrize("way", ["low", "high"])
+def test_a_distorted_receipt_keeps_its_fee_in_numbers_that_web3_can_read(gas, way):
+    script = """const [, file, way, gasUsed] = process.argv;
+        const distortion = require(file);
+        distortion.start(way);
+        const receipt = { gasUsed, effectiveGasPrice: 1875000001 };
+        distortion.respond("eth_getTransactionReceipt", receipt).then(({ data }) => console.log(data));"""
+    file = Path(javascript.__file__).with_name("node") / "distortion.cjs"
+    told = json.loads(process.run(["node", "-e", script, file, way, str(gas)]).stdout)["result"]
+    used, price = (int(told[name], 16) for name in ("gasUsed", "effectiveGasPrice"))
+    assert used * price == gas * 1875000001
+    assert max(used, price) < 2**53
+    assert used != gas
 
 
 def test_pins_stipends_skipped_tests_and_secrets(tmp_path):

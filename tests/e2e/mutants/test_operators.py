@@ -14,7 +14,7 @@ contract C {{
     error Bad();
     struct S {{ uint n; uint m; }}
     mapping(uint => uint) other;
-    S[] all;
+    S[] all; string title; string label;
     function pay(address payable to) internal {{ to.transfer(1); }}
     function f(uint a, uint b) internal returns (uint) {{}}
     function g(uint a, bool c, uint b) internal {{}}
@@ -96,6 +96,7 @@ CASES = {
         "s = a; s += 2;": ["s += 2; s = a;"],
         "s = a; f(a, b);": [],
         "s = a; bump();": [],
+        'title = "a"; label = "b";': [],
         "t = a; bump();": ["bump(); t = a;"],
         "s = a; r = peek();": ["r = peek(); s = a;"],
         "t = a; r = peek();": [],

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -165,6 +166,16 @@ def test_artifacts_still_switch_after_a_test_that_may_write_to_them(tmp_path):
     outcome = mutate(project(tmp_path, ADDER, tests, "ffi = true"), *BINARY, "--jobs", 1)
     assert [text for text, status in outcome.statuses.items() if status != "Killed"] == ["a * b", "a ** b"]
     assert not outcome.rebuilt
+
+
+def test_confirming_a_kill_does_not_build_the_mutant_again(tmp_path):
+    tests = 'function test_it() public { shell("echo >made"); require(new Adder().add(2, 2) == 4); }'
+    outcome = mutate(
+        project(tmp_path, ADDER, tests, "ffi = true"), *BINARY, "--strategy", "rebuild", "--jobs", 2
+    )
+    builds = re.findall(r"/rebuilt/\S*: \S+ build ", (tmp_path / "understudy-out/debug.log").read_text())
+    assert [text for text, status in outcome.statuses.items() if status != "Killed"] == ["a * b", "a ** b"]
+    assert len(builds) == len(outcome.mutants)
 
 
 def is_alive(pid):
