@@ -114,6 +114,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         outdir = (options.outdir or Path(name, "report")).absolute()
         seconds = None if options.recheck else time_campaign(options, test_words, outdir)
+        if not (options.sample or options.own_sample):
+            return
         _, mutants = read_report(outdir)
         strata = [[m for m in mutants if (verdict(m) == "Survived") == side] for side in (True, False)]
         rebuilder = Rebuilder(options.tool, options.project, test_words, options.jobs, Path(name))
