@@ -95,10 +95,7 @@ class SwitchedCopy:
         return {suite: tests for suite, tests in checks.items() if len(tests) > 1}
 
     def _run(self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged]) -> list[Run]:
-        trials = [
-            replace(t, program=replace(t.program, index=index)) if isinstance(t.program, Watching) else t
-            for index, t in enumerate(trials)
-        ]
+        trials = [self._numbered(trial, index) for index, trial in enumerate(trials)]
         stops_early = len(trials) == 1 and trials[0].stop_early
         forge_run, found, runs = self._run_once(
             trials, shared, merged, ["--fail-fast"] if stops_early else []
@@ -117,6 +114,13 @@ class SwitchedCopy:
             for index, run in zip(unsure, traced, strict=True):
                 runs[index] = run
         return runs
+
+    def _numbered(self, trial: Trial, index: int) -> Trial:
+        if not isinstance(trial.program, Watching):
+            return trial
+        if any(self._plain.analysis.footprint(test).uses_network for test in self._own_tests(trial)):
+            index += switch.WATCH_ON_FORK
+        return replace(trial, program=replace(trial.program, index=index))
 
     def _run_once(
         self, trials: Sequence[Trial], shared: bool, merged: Sequence[_Merged], words: Sequence[str]

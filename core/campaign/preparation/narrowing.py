@@ -27,7 +27,7 @@ def build_narrow(
     """`left` has the tests that each mutant has yet to run. The result is empty if the build is unsound."""
     reaches = {reach.test: reach for tests in left.values() for reach in tests}
     files = frozenset[str]().union(*{reach.footprint.files for reach in reaches.values()})
-    placement = place(sorted(left, key=lambda mutant: (mutant.source.path, mutant.span)))
+    placement = place(sorted(left, key=lambda mutant: (mutant.source.path, mutant.span)), divisors=())
     build = builder.build_switched(list(placement.sources.values()), only=files)
     if not isinstance(build, SwitchedBuild):
         return {}

@@ -126,7 +126,7 @@ class _Learner:
         depths = {test: self._depth(test, unprobed.get(test)) for test in self._tests}
         # These include any that logged more than the tool will return. Watching makes each note only once.
         unlogged = [test for test in self._tests if test not in probed]
-        probed |= _results(self._scheduler.run(list(self._watching(unlogged, depths))))
+        probed |= _results(self._scheduler.run(list(self._watching(unlogged, depths, unprobed))))
         return [
             self._reach_of(test, depths[test], probed.get(test), unprobed.get(test), test in hash_dependent)
             for test in sorted(self._tests)
@@ -215,7 +215,9 @@ class _Learner:
             for part in dealt(alike, _PROBING_RUNS_PER_JOB * self._scheduler.jobs):
                 yield replace(part[0], tests=[test for trial in part for test in trial.tests])
 
-    def _watching(self, tests: Sequence[TestId], depths: Mapping[TestId, _Depth]) -> Iterator[Trial]:
+    def _watching(
+        self, tests: Sequence[TestId], depths: Mapping[TestId, _Depth], brief: Mapping[TestId, Result]
+    ) -> Iterator[Trial]:
         """None, if watching does not work."""
         if not (tests and can_watch(self._runner, self._scheduler, self._build)):
             return
@@ -231,10 +233,9 @@ class _Learner:
             traced = not self._limiting.isdisjoint(group)
             wanted = frozenset(self._place_of) if depth is _Depth.PROBES else None
             program = Watching(self._build, wanted=wanted, traced=traced)
-            inputs, seconds = (Brief(), 0.0) if depth is _Depth.BRIEF else (Usual(), plain[group[0]].seconds)
-            yield Trial(
-                program, group, self._baseline.timeout, inputs, expected_seconds=watching_seconds(seconds)
-            )
+            inputs, timed = (Brief(), brief) if depth is _Depth.BRIEF else (Usual(), plain)
+            seconds = watching_seconds(sum(timed[test].seconds for test in group))
+            yield Trial(program, group, self._baseline.timeout, inputs, expected_seconds=seconds)
 
     def _is_usual(self, test: TestId, result: Result | None) -> bool:
         return result is not None and result.outcome is self._baseline.results[test].outcome

@@ -8,6 +8,7 @@ from core.campaign.programs import MutantOn, SwitchedBuild
 from core.campaign.tool import Builder
 from core.mutation.infection import Watch
 from core.mutation.mutant import Mutant
+from core.mutation.schemata.divisors import possible_divisors
 from core.mutation.schemata.memory import unsafe_constants
 from core.mutation.schemata.placement import place
 from core.support.grouping import grouped
@@ -34,9 +35,10 @@ def build_switched(
         unsafe_constants(mutants, builder.sources()),
         "its switch would allocate memory, which mutated assembly could notice",
     )
+    divisors = possible_divisors(builder.sources() if any(m.is_in_constant for m in mutants) else ())
     unwatched: set[Watch] = set()
     while True:
-        placement = place(mutants, left_out, unwatched)
+        placement = place(mutants, left_out, unwatched, divisors)
         if not placement.probes and not placement.numbers:
             return SwitchedMutants(left_out=left_out)
         built = builder.build_switched(list(placement.sources.values()))
@@ -62,7 +64,9 @@ def _search(builder: Builder, placed: Sequence[Mutant]) -> set[Mutant]:
 
     def builds_with(count: int, with_tests: bool) -> bool:
         later = {mutant for function in functions[count:] for mutant in function}
-        return builder.compiles(list(place(placed, later).sources.values()), with_tests=with_tests)
+        return builder.compiles(
+            list(place(placed, later, divisors=()).sources.values()), with_tests=with_tests
+        )
 
     # The tests are most of a build, so leave them out if it fails without them too.
     with_tests = builds_with(len(functions), with_tests=False)

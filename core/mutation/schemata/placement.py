@@ -62,21 +62,28 @@ class Placement:
 
 
 def place(
-    mutants: Iterable[Mutant], left_out: Collection[Mutant] = (), unwatched: Container[Watch] | None = None
+    mutants: Iterable[Mutant],
+    left_out: Collection[Mutant] = (),
+    unwatched: Container[Watch] | None = None,
+    divisors: Container[str] | None = None,
 ) -> Placement:
     """Switch every mutant that has slots and is not `left_out`. The others get a probe, where one fits.
 
-    The watches of their rules go in too, apart from the `unwatched`; or none do, if that is None.
+    The watches of their rules go in too, apart from the `unwatched`; or none do, if that is None. A constant
+    must not become zero if it is among the `divisors`, or if those are not known.
     """
     placement = Placement()
     numbers = count(switch.FIRST_NUMBER)
     for source, of_file in grouped(mutants, lambda mutant: mutant.source).items():
-        _FilePlacer(source, placement, numbers).place(of_file, left_out, unwatched)
+        _FilePlacer(source, placement, numbers, divisors).place(of_file, left_out, unwatched)
     return placement
 
 
 class _FilePlacer:
-    def __init__(self, source: Source, placement: Placement, numbers: Iterator[int]) -> None:
+    def __init__(
+        self, source: Source, placement: Placement, numbers: Iterator[int], divisors: Container[str] | None
+    ) -> None:
+        self._divisors = divisors
         self._source = source
         self._placement = placement
         self._numbers = numbers
@@ -174,6 +181,8 @@ class _FilePlacer:
         for mutant in mutants:
             edits = [edit for edit, its in zip(mutant.edits, mutant.slots, strict=True) if its == slot]
             text = slot.variant(self._source.edited([*edits, *slot.common_edits], slot.span))
+            if isinstance(slot, ConstantSlot) and (self._divisors is None or slot.name in self._divisors):
+                text += slot.rejecting_zero
             variants.append(Variant(numbers[mutant], self._bracketed(text, [mutant])))
         guard = Switch(self._library, " || ".join(tests), on_entry)
         return slot.span, lambda original: self._bracketed(

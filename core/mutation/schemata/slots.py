@@ -121,10 +121,10 @@ class ConstantSlot(Slot):
             f"{choice}{self._copy(last)}{''.join(declarations)}"
         )
 
-    def variant(self, mutated: str) -> str:
-        # solc rejects a division by a constant zero in any file, so only a rebuild can judge a zero.
-        rejecting_zero = f"; {self.type_name} constant {_OWN_NAME}_divisor = 1 / {_OWN_NAME}"
-        return mutated + rejecting_zero * self.is_integer
+    @property
+    def rejecting_zero(self) -> str:
+        """To follow a variant, so that solc rejects it as it would a division by it."""
+        return f"; {self.type_name} constant {_OWN_NAME}_divisor = 1 / {_OWN_NAME}" * self.is_integer
 
     def in_assembly(self, numbers: Sequence[int]) -> str:
         """What stands for the constant in assembly, which can read only those that are plain numbers."""

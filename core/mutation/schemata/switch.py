@@ -17,6 +17,10 @@ PROBE_BASE = 7_340_129_558 * 10**13
 # From here on a note is a file in WATCH_FOLDER, named after the position and the note. That needs forge's
 # cheatcodes, but it works where forge drops logs: in fixtures, skipped tests and most runs of a fuzzer.
 WATCH = 1
+# A cheatcode is slow, so each note warms an address of its own, and is not made again while that stays warm.
+# From this position on it is, since a fork would ask its node about every address.
+WATCH_ON_FORK = 128
+_WARMED_BASE = 0x5D1F0E6C2B7A49D3A8C4F71E09B36A << NOTE_BITS
 WATCH_FOLDER = "understudy-reach"
 # Files are slow, so only the wanted numbers make any. Words in the bytecode have a bit for each number.
 WANTED_PREFIX, _WANTED_SUFFIX = "d86e2b95f04a7c13e5b8a9613fd2", "7b4ce18d52a9f36c0e97b5d2418af6c3"
@@ -99,7 +103,18 @@ library {library} {{
             reporting(n);
         }}
     }}
+    function isRepeated(uint256 probe) private view returns (bool isWarm) {{
+        assembly {{
+            if and(lt(sub({position}, 1), sub({watch_on_fork}, 1)), iszero(and(probe, {counted}))) {{
+                let before$ := gas()
+                let held$ := balance(add(probe, {warmed_base}))
+                let cost$ := sub(before$, gas())
+                isWarm := and(iszero(held$), and(gt(cost$, 99), lt(cost$, 400)))
+            }}
+        }}
+    }}
     function report(uint256 probe) private view {{
+        if (isRepeated(probe)) return;
         /// @solidity memory-safe-assembly
         assembly {{
             let size$ := returndatasize()
@@ -147,10 +162,12 @@ library {library} {{
                     mstore(add(call$, 0xa0), 0)
                     pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0xa4, 0, 0))
                 }}
-                // This one does nothing but empty the return buffer.
-                mstore(call$, 0x{assume})
-                mstore(add(call$, 0x20), 1)
-                pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x24, 0, 0))
+                if returndatasize() {{
+                    // This one does nothing but empty the return buffer.
+                    mstore(call$, 0x{assume})
+                    mstore(add(call$, 0x20), 1)
+                    pop(staticcall(gas(), {cheatcodes}, add(call$, 0x1c), 0x24, 0, 0))
+                }}
                 calldatacopy(call$, calldatasize(), 0xa0)
             }}
             if size$ {{
@@ -203,6 +220,8 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         completed=Fact.COMPLETED.value,
         counted=(Fact.ENTERED | Fact.COMPLETED).value << NUMBER_BITS,
         folder=WATCH_FOLDER,
+        watch_on_fork=WATCH_ON_FORK,
+        warmed_base=_WARMED_BASE,
         name_length=(length := len(WATCH_FOLDER) + 1 + _NAME_LETTERS),
         last_letter=256 ** (32 - length),
         cheatcodes=CHEATCODE_ADDRESS,
