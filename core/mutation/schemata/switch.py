@@ -89,23 +89,24 @@ library {library} {{
     }}
     function note(uint256 n, uint256 facts) private pure {{
         if (n == 0) note(n, facts);
+        uint256 mode$ = active();
         bool isWanted;
         assembly {{
             let word$ := not(0)
             {wanted_words}
-            isWanted := or(iszero({position}), and(div(word$, exp(2, mod(n, 256))), 1))
+            isWanted := or(iszero(mode$), and(div(word$, exp(2, mod(n, 256))), 1))
             n := add(n, mul(facts, {numbers}))
         }}
         if (isWanted) {{
-            function(uint256) internal view viewing = report;
-            function(uint256) internal pure reporting;
+            function(uint256, uint256) internal view viewing = report;
+            function(uint256, uint256) internal pure reporting;
             assembly {{ reporting := viewing }}
-            reporting(n);
+            reporting(n, mode$);
         }}
     }}
-    function isRepeated(uint256 probe) private view returns (bool isWarm) {{
+    function isRepeated(uint256 probe, uint256 mode$) private view returns (bool isWarm) {{
         assembly {{
-            if and(lt(sub({position}, 1), sub({watch_on_fork}, 1)), iszero(and(probe, {counted}))) {{
+            if and(lt(sub(mode$, 1), sub({watch_on_fork}, 1)), iszero(and(probe, {counted}))) {{
                 let before$ := gas()
                 let held$ := balance(add(probe, {warmed_base}))
                 let cost$ := sub(before$, gas())
@@ -113,14 +114,13 @@ library {library} {{
             }}
         }}
     }}
-    function report(uint256 probe) private view {{
-        if (isRepeated(probe)) return;
+    function report(uint256 probe, uint256 mode$) private view {{
+        if (isRepeated(probe, mode$)) return;
         /// @solidity memory-safe-assembly
         assembly {{
             let size$ := returndatasize()
             let spare$ := add(mload(0x40), 0x800)
             if size$ {{ returndatacopy(spare$, 0, size$) }}
-            let mode$ := {position}
             if iszero(mode$) {{
                 let low$ := mload(0)
                 let high$ := mload(0x20)
