@@ -86,6 +86,9 @@ class Rebuilder:
     def _one(self, edited: Edited, filters: list[str]) -> Rebuilt:
         copy = self._copies.get()
         shutil.copytree(self._warm, copy, symlinks=True)  # untimed, as is undoing the mutant
+        if self._command[0] != "forge":
+            for file in copy.glob("cache*/*.json"):  # Hardhat's cache names files by absolute path
+                file.write_text(file.read_text().replace(str(self._warm), str(copy)))
         (copy / edited.path).write_text(edited.text())
         command = [*self._command, *filters]
         started = time.monotonic()

@@ -15,6 +15,7 @@ from integrations.forge.evm import with_prologue
 from integrations.forge.merged_invariants import can_be_merged
 
 _MAX_DIFFERENCE = 0.1  # forge allows 0.15, and immutables differ too
+_MAX_BUILD_FIELDS = 2**22  # bytes
 
 
 class SwitchedOutput:
@@ -34,6 +35,8 @@ class SwitchedOutput:
         if not any(plain.analysis.footprint(suite).reads_artifacts for suite in plain.listed):
             for artifact in self.output.artifacts():
                 _slim(artifact.file)
+            for file in self.output.out.glob("build-info/*.json"):
+                _slim_build_info(file)
         self._put_back_sources(build)
 
     @cached_property
@@ -79,3 +82,11 @@ def _slim(file: Path) -> None:
     for code in "bytecode", "deployedBytecode":
         (artifact.get(code) or {}).pop("sourceMap", None)
     file.write_text(json.dumps(artifact))
+
+
+def _slim_build_info(file: Path) -> None:
+    """With `build_info`, solc's whole input and output follow the few fields that forge needs."""
+    with file.open("rb") as opened:
+        needed, rest_follows, _ = opened.read(_MAX_BUILD_FIELDS).partition(b',"_format":')
+    if rest_follows:
+        file.write_bytes(needed + b"}")

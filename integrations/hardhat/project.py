@@ -66,6 +66,7 @@ class HardhatProject:
         )
         self.secrets = secrets_among(described["strings"])
         redact.add(self.secrets)
+        self.config_answers: str = described["configAnswers"]  # a hash of what programs told the config
         self.usage = Usage()  # of the config and the build
         versions = sorted(filter(None, map(parse_version, set(described["versions"]))))
         self.compilers = [install.obtain(version) for version in versions]

@@ -32,7 +32,8 @@ def open_project(
         snapshot=project.plain,
         contents=project.contents,
         compilers=project.compilers,
-        setup=digest(project.secrets),  # `hardhat vars` keeps its values outside the project
+        # `hardhat vars` keeps its values outside the project.
+        setup=digest(project.secrets, project.config_answers),
         can_switch=not project.uses_external_node,
         versions={"hardhat": hardhat, "node": node, "solc": ", ".join(map(str, project.compilers))},
     )

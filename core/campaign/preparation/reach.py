@@ -185,7 +185,7 @@ class _Learner:
         is_sample = (footprint.is_sample or (is_random and plain.has_all_logs)) and not is_skipped
         return Reach(
             test,
-            plain.seconds,
+            max(plain.seconds, unprobed.seconds if unprobed else 0),  # larger code is slower to deploy
             plain.kind,
             Trust.NONE if why_untrusted else Trust.FULL if ran_with_probes else Trust.PASSES_ONLY,
             footprint,

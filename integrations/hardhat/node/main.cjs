@@ -13,14 +13,27 @@ const options = JSON.parse(process.argv[2]);
 const channel = new net.Socket({ fd: Number(process.env.UNDERSTUDY_CHANNEL) });
 process.argv.length = 2; // some configs parse the command line
 surroundings.watchNetwork();
+const endOfConfig = surroundings.watchConfig();
 if (options.observes) surroundings.watchUse();
 randomness.install(surroundings.isDrawnByProject);
 const fromProject = createRequire(path.join(process.cwd(), "package.json"));
 const loading = require(`./hardhat${options.major}.cjs`).load(fromProject, options);
-loading.catch(() => {});
+const configAnswers = loading.then(endOfConfig, () => {});
+
+// web3 polls for each transaction long after it is mined. Left running, that slows every later run.
+const intervals = [];
+const { setInterval: startInterval } = globalThis;
+function endEarlierIntervals() {
+  intervals.splice(0).forEach(clearInterval);
+  globalThis.setInterval = (...given) => intervals[intervals.push(startInterval(...given)) - 1];
+}
 
 const actions = {
-  describe: async (hardhat) => ({ ...(await hardhat.describe()), strings: stringsIn(hardhat.settings(), []) }),
+  describe: async (hardhat) => ({
+    ...(await hardhat.describe()),
+    strings: stringsIn(hardhat.settings(), []),
+    configAnswers: await configAnswers,
+  }),
 
   async build(hardhat, { varying, exportTo }) {
     const errors = [];
@@ -38,6 +51,7 @@ const actions = {
     const seen = watch.start(request);
     const tally = { stopAfter: request.stopAfter, tests: 0, skipped: 0, hasRootHooks: false, failure: null };
     await hardhat.prepare();
+    endEarlierIntervals();
     randomness.start(request.counterexample);
     const solidity = request.tests.length ? await hardhat.runSolidity(request) : [];
     const hasFailed = solidity.some(({ status }) => status === "Failure");

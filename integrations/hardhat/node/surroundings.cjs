@@ -1,6 +1,7 @@
 // Notices what a run uses besides the chain: variables, files, programs and the network.
 const channels = require("diagnostics_channel");
 const childProcess = require("child_process");
+const { createHash } = require("crypto");
 const { errorMonitor } = require("events");
 const fs = require("fs");
 const inspector = require("inspector");
@@ -18,6 +19,9 @@ const used = {
   usesNetwork: false,
 };
 let hadOutage = false;
+let isConfigLoaded = false;
+const configAnswers = createHash("sha256");
+const WAITING_FOR_A_PROGRAM = ["spawnSync", "execSync", "execFileSync"];
 const { top } = JSON.parse(process.argv[2]); // of the copy that this process runs in
 
 const asPath = (name) => (String(name).startsWith("file:") ? fileURLToPath(name) : String(name));
@@ -79,11 +83,17 @@ function watchVariables() {
   });
 }
 
+// yargs looks for a package.json in each folder above the main script, which here is ours.
+function isAboveDriver(file) {
+  const folder = path.basename(file) === "package.json" ? path.dirname(file) : file;
+  return !path.relative(folder, __dirname).startsWith("..");
+}
+
 function noteFile(name) {
   if (typeof name !== "string" && !(name instanceof URL)) return;
   const file = path.resolve(asPath(name));
   if (isOwn(file)) used.files.add(file);
-  else if (!isInstalled(file) && !file.startsWith(top)) used.readsOutside ||= isCalledByProject();
+  else if (!isInstalled(file) && !file.startsWith(top) && !isAboveDriver(file)) used.readsOutside ||= isCalledByProject();
 }
 
 // It slows Node down, so only the runs with no mutant on do this.
@@ -94,8 +104,28 @@ function watchUse() {
   before(fs.promises, reading, noteFile);
   const noteProgram = () => (used.runsPrograms ||= !callers().some(isLoader) || isCalledByProject());
   before(childProcess.ChildProcess.prototype, ["spawn"], noteProgram);
-  before(childProcess, ["spawnSync", "execSync", "execFileSync"], noteProgram);
+  before(childProcess, WAITING_FOR_A_PROGRAM, () => isConfigLoaded && noteProgram());
   syncBuiltinESMExports();
+}
+
+// A config may ask a program something, such as whether forge is installed. Each campaign loads the config, so
+// the answers can stand for the program. Returns a function to call once it is loaded, which gives their hash.
+function watchConfig() {
+  for (const name of WAITING_FOR_A_PROGRAM) {
+    childProcess[name] = new Proxy(childProcess[name], {
+      apply(original, receiver, given) {
+        const answer = Reflect.apply(original, receiver, given);
+        const said = JSON.stringify([given[0], answer?.status, String(answer?.stdout ?? answer)]);
+        if (!isConfigLoaded) configAnswers.update(said.replaceAll(top, ""));
+        return answer;
+      },
+    });
+  }
+  syncBuiltinESMExports();
+  return () => {
+    isConfigLoaded = true;
+    return configAnswers.digest("hex");
+  };
 }
 
 function watchNetwork() {
@@ -143,4 +173,13 @@ function report() {
   return { ...used, variables: [...used.variables], files: [...used.files, ...modules], modules };
 }
 
-module.exports = { isDrawnByProject, watchUse, watchNetwork, noteNetwork, noteOutage, takeOutage, report };
+module.exports = {
+  isDrawnByProject,
+  watchConfig,
+  watchUse,
+  watchNetwork,
+  noteNetwork,
+  noteOutage,
+  takeOutage,
+  report,
+};

@@ -206,6 +206,20 @@ def test_stored_verdicts_last_as_long_as_what_their_tests_read(tmp_path):
     assert listed(second, "reusedMutants") == {"isPlain = true"}
 
 
+def test_a_program_that_the_config_asks_counts_by_its_answer(tmp_path):
+    asking = f'strict: require("child_process").execSync("cat {tmp_path}/answer").toString(),'
+    asking += 'likeYargs: require("fs").readdirSync(require.main.path).length,'
+    tests = {"a": setting("Asked", "assert(value || !hre.userConfig.strict);")}
+    root = tmp_path / "app"
+    project(root, tests, setter("Asked"), asking)
+    found = []
+    for answer in "", "", "yes":
+        (tmp_path / "answer").write_text(answer)
+        outcome = hardhat(root, *DELETIONS, "--jobs", 1)
+        found.append((*statuses(outcome).values(), bool(listed(outcome, "reusedMutants"))))
+    assert found == [("Survived", False), ("Survived", True), ("Killed", False)]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
         return free.getsockname()[1]
