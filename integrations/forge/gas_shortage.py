@@ -1,12 +1,12 @@
 """Tells whether a test on the switched build may have run out of gas, which the switches could have caused.
 
 A call that runs out of gas leaves its caller a 64th, and shows as a plain revert. Traces tell for certain,
-but they are slow, so a trial gets them only if its results leave a doubt.
+but they are slow, so a test gets them only if its result leaves a doubt.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from core.campaign.trial import Outcome, TestKind
+from core.campaign.trial import Outcome, TestId, TestKind
 from integrations.forge.results import BURNS_ALL_GAS, ForgeResult
 
 _DEFAULT_LIMIT = 2**30
@@ -21,8 +21,10 @@ def seems_short_of_gas(entry: ForgeResult, plain: ForgeResult | None, limit: int
     return is_slow and _used_most(entry, limit)
 
 
-def needs_traces(entries: Iterable[ForgeResult], limit: int) -> bool:
-    return any(_leaves_doubt(entry, limit) for entry in entries if not entry.ran_out_of_gas)
+def in_doubt(entries: Mapping[TestId, ForgeResult], limit: int) -> list[TestId]:
+    return [
+        test for test, entry in entries.items() if not entry.ran_out_of_gas and _leaves_doubt(entry, limit)
+    ]
 
 
 def _leaves_doubt(entry: ForgeResult, limit: int) -> bool:

@@ -22,7 +22,7 @@ from integrations.forge import scope
 from integrations.forge.arguments import quoted
 from integrations.forge.build_output import BuildOutput, with_artifact
 from integrations.forge.built_project import BuiltProject
-from integrations.forge.gas_shortage import needs_traces, seems_short_of_gas
+from integrations.forge.gas_shortage import in_doubt, seems_short_of_gas
 from integrations.forge.merged_invariants import MERGED
 from integrations.forge.results import ForgeResult
 from integrations.forge.switched_output import SwitchedOutput
@@ -107,12 +107,17 @@ class SwitchedCopy:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
-        unsure = [i for i, entries in enumerate(found) if needs_traces(entries.values(), self._gas_limit)]
-        if unsure and not trials[0].is_traced:
-            again = [replace(trials[i], program=replace(_program(trials[i]), traced=True)) for i in unsure]
-            traced = self.run(again, shared=shared)
-            for index, run in zip(unsure, traced, strict=True):
-                runs[index] = run
+        doubts = {i: in_doubt(entries, self._gas_limit) for i, entries in enumerate(found)}
+        again = {
+            i: replace(trials[i], program=replace(_program(trials[i]), traced=True), tests=tests)
+            for i, tests in doubts.items()
+            if tests and not (trials[i].is_traced or runs[i].problem)
+        }
+        for i, traced in zip(
+            again, self.run(list(again.values()), shared=shared) if again else (), strict=True
+        ):
+            sure = {test: result for test, result in runs[i].results.items() if test not in doubts[i]}
+            runs[i] = traced if traced.problem or not traced.results else Run(sure | dict(traced.results))
         return runs
 
     def _numbered(self, trial: Trial, index: int) -> Trial:
