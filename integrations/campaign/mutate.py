@@ -83,7 +83,7 @@ class MutateCommand:
             else:
                 results, about = self._run_campaign(project, store), self._about(project)
             report = self._write(results, about)
-            remember_run(store, outdir, choice)
+            remember_run(store, results, about, choice)
         display.summary(results, about, report)
         if results.rechecks:
             display.verification(results.rechecks)

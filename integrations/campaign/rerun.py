@@ -7,20 +7,26 @@ from core.campaign.stages.reuse import reuse_unchanged
 from core.campaign.storage.store import Store
 from core.campaign.verdict import Results, Status, Verdict
 from core.report.mutation_json import About
-from core.support.hashing import digest, hash_file
+from core.support.errors import UnderstudyError
+from core.support.hashing import digest
 from integrations.campaign import reports
 
 
-def remember_run(store: Store, outdir: Path, choice: str) -> None:
+def remember_run(store: Store, results: Results, about: About, choice: str) -> None:
     """`choice` is a hash of all that chose the report's mutants, apart from the project."""
-    store.remember_report(_fingerprint(outdir, choice))
+    store.remember_report(_fingerprint(results, about, choice))
 
 
 def recall_run(store: Store, outdir: Path, choice: str) -> tuple[Results, About] | None:
     """The last report has the mutants, and the store says whether each verdict still stands."""
-    if not (store.is_last_report(_fingerprint(outdir, choice)) and (suite := store.recall_suite())):
+    if not (suite := store.recall_suite()):
         return None
-    reported, about = reports.read_report(outdir)
+    try:
+        reported, about = reports.read_report(outdir)
+    except UnderstudyError:
+        return None
+    if not store.is_last_report(_fingerprint(reported, about, choice)):
+        return None
     verdicts = {
         mutant: verdict if verdict.status is Status.IGNORED else Verdict(Status.PENDING)
         for mutant, verdict in reported.verdicts.items()
@@ -29,5 +35,7 @@ def recall_run(store: Store, outdir: Path, choice: str) -> tuple[Results, About]
     return None if results.pending else (results, about)
 
 
-def _fingerprint(outdir: Path, choice: str) -> str:
-    return digest(choice, hash_file(outdir / reports.REPORT))
+def _fingerprint(results: Results, about: About, choice: str) -> str:
+    """Not of the report's file, which another run in the same folder may replace at any moment."""
+    ignored = {mutant.id: verdict.status is Status.IGNORED for mutant, verdict in results.verdicts.items()}
+    return digest(choice, about.campaign, ignored)

@@ -233,6 +233,7 @@ def test_a_partial_rebuild_leaves_the_other_tests_as_they_are(tmp_path):
     source = """
         contract Code {
             uint public constant ONE = 1;
+            function half() external pure returns (uint) { return ONE / 2; }  // so a zero is rebuilt
             function open() external { assembly { tstore(0, 1) } }
             function isOpen() external view returns (bool b) { assembly { b := tload(0) } }
         }"""

@@ -166,6 +166,15 @@ def test_killed_ten_times(slow, tmp_path):
     assert 0 < len(outcome.report["config"]["reusedMutants"]) < len(slow[1])
 
 
+def test_a_rerun_does_not_take_another_runs_report_for_its_own(slow, tmp_path):
+    folder = copy(slow, tmp_path)
+    first = verdicts(mutate(folder, *BINARY, "--shard", "1/8"))
+    report = (folder / "understudy-out/mutation.json").read_bytes()
+    second = verdicts(mutate(folder, *BINARY, "--shard", "2/8"))
+    (folder / "understudy-out/mutation.json").write_bytes(report)
+    assert verdicts(mutate(folder, *BINARY, "--shard", "2/8")) == second != first
+
+
 def test_shards_and_two_runs_at_once(slow, tmp_path):
     folder = copy(slow, tmp_path)
     runs = [start(folder, "--shard", f"{index}/2") for index in (1, 2)]
