@@ -165,7 +165,7 @@ def stipend_before_a_long_test(part: Part) -> None:
             receive() external payable { require(msg.value >= $a); }
         }""")
     part.suite("""
-        contract ${Code}Test {
+        contract ${Code}Paid {
             $Code subject = new $Code();
             bool isPaid;
             function setUp() public { isPaid = payable(subject).send($b); }
