@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from core.mutation.generation import Target
 from core.mutation.mutant import Mutant
 from core.solidity.call_graph import imported_by
+from core.solidity.solc import errors_in
 from core.solidity.source import Source, Span
 from core.support.grouping import grouped
 
@@ -70,7 +71,7 @@ class Prover:
         for alike in grouped(targets, lambda target: id(target.compilation)).values():
             others = [target.source for target in alike if target.source.path != source.path]
             output = alike[0].compilation.optimised([source, *others])
-            if any(error["severity"] == "error" for error in output.get("errors", ())):
+            if errors_in(output):
                 return None
             for path in (target.source.path for target in alike):
                 for name, contract in output.get("contracts", {}).get(path, {}).items():

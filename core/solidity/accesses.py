@@ -48,9 +48,9 @@ class Effects:
 
     def is_independent_of(self, other: "Effects") -> bool:
         """Whether the order of the two can change nothing but the order of their events."""
-        return not (self.disturbs(other) or other.disturbs(self))
+        return not (self._disturbs(other) or other._disturbs(self))
 
-    def disturbs(self, other: "Effects") -> bool:
+    def _disturbs(self, other: "Effects") -> bool:
         return any(written.may_overlap(used) for written in self.written for used in other.used)
 
 
@@ -74,15 +74,16 @@ def _of_call(call: Node, depth: int) -> Effects:
     if call.is_call_of("arraypush") or call.is_call_of("arraypop"):
         return Effects(written=frozenset([Access("storage", _variable_of(callee["expression"], "storage"))]))
     function = callee.declaration
-    if function and function.child("body") and callee.kind == "Identifier" and depth < _MAX_DEPTH:
-        if function.raw.get("virtual") or function.raw["modifiers"]:
-            return _by_type(call)
-        body = Effects.of(function["body"], depth + 1)
-        used, written = (
-            frozenset(a for a in found if a.location != "local") for found in (body.used, body.written)
-        )
-        return Effects(used, written, body.emits)
-    return _by_type(call)
+    if not (function and function.child("body") and callee.kind == "Identifier" and depth < _MAX_DEPTH):
+        return _by_type(call)
+    if function.raw.get("virtual") or function.raw["modifiers"]:
+        return _by_type(call)
+    body = Effects.of(function["body"], depth + 1)
+    return Effects(_without_locals(body.used), _without_locals(body.written), body.emits)
+
+
+def _without_locals(accesses: frozenset[Access]) -> frozenset[Access]:
+    return frozenset(access for access in accesses if access.location != "local")
 
 
 def _by_type(call: Node) -> Effects:

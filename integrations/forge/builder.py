@@ -92,9 +92,8 @@ class ForgeBuilder:
             name = f"switched-{next(self._numbers)}"
             self._draft = project.new_copy(name)
             is_warm = self._kept.restore(self._draft, [source.path for source in sources])
-            cores = (
-                self._jobs if is_warm or is_alone else max(1, self._jobs - 1)
-            )  # a cold plain build takes one
+            # A cold plain build takes one.
+            cores = self._jobs if is_warm or is_alone else max(1, self._jobs - 1)
             self._variables = project.compilers.stand_ins(
                 project.scratch / f"{name}-compilers", lambda solc: splitting_code(solc, cores)
             )

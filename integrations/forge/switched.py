@@ -107,17 +107,20 @@ class SwitchedCopy:
             halves = (replace(trials[0], tests=trials[0].tests[start::2]) for start in (0, 1))
             parts = [run for half in halves for run in self.run([half], shared=shared)]
             return [Run({test: result for part in parts for test, result in part.results.items()})]
-        doubts = {i: in_doubt(entries, self._gas_limit) for i, entries in enumerate(found)}
-        again = {
-            i: replace(trials[i], program=replace(_program(trials[i]), traced=True), tests=tests)
-            for i, tests in doubts.items()
-            if tests and not (trials[i].is_traced or runs[i].problem)
+        doubts = {
+            index: tests
+            for index, entries in enumerate(found)
+            if not (trials[index].is_traced or runs[index].problem)
+            and (tests := in_doubt(entries, self._gas_limit))
         }
-        for i, traced in zip(
-            again, self.run(list(again.values()), shared=shared) if again else (), strict=True
-        ):
-            sure = {test: result for test, result in runs[i].results.items() if test not in doubts[i]}
-            runs[i] = traced if traced.problem or not traced.results else Run(sure | dict(traced.results))
+        again = [
+            replace(trials[index], program=replace(_program(trials[index]), traced=True), tests=tests)
+            for index, tests in doubts.items()
+        ]
+        traced_runs = self.run(again, shared=shared) if again else []
+        for (index, tests), traced in zip(doubts.items(), traced_runs, strict=True):
+            sure = {test: result for test, result in runs[index].results.items() if test not in tests}
+            runs[index] = traced if traced.problem or not traced.results else Run(sure | dict(traced.results))
         return runs
 
     def _numbered(self, trial: Trial, index: int) -> Trial:

@@ -26,6 +26,9 @@ class Change:
     def harmless(self, rule: HarmlessIf | None) -> "Change":
         return Change(self.parts, self.same_as, self.only_logs, rule)
 
+    def only_logging(self, only_logs: bool) -> "Change":
+        return Change(self.parts, self.same_as, only_logs, self.harmless_if)
+
 
 def replace(node: Node, text: str, same_as: Change | None = None) -> Change:
     return Change(((node, Edit(node.span, text)),), same_as)

@@ -79,7 +79,7 @@ def literal(node: Node) -> Iterator[Change]:
     if not (is_in_type or (variable and variable.raw["constant"]) or node.role == "baseSlotExpression"):
         event = node.enclosing("EmitStatement")
         only_logs = event is not None and is_inert(event)
-        yield from (Change(c.parts, c.same_as, only_logs, c.harmless_if) for c in _changed_literal(node))
+        yield from (change.only_logging(only_logs) for change in _changed_literal(node))
 
 
 def _names_type(index: Node) -> bool:
@@ -133,7 +133,7 @@ def event_argument(node: Node) -> Iterator[Change]:
     for argument in node["eventCall"].children("arguments"):
         type_name = "uint256" if argument.constant is not None else argument.type
         changes = _changed(argument, "bool") if type_name == "bool" else _blank_values(argument, type_name)
-        yield from (Change(c.parts, c.same_as, is_inert(argument), c.harmless_if) for c in changes)
+        yield from (change.only_logging(is_inert(argument)) for change in changes)
 
 
 @operator("tx-origin-mutation", "MemberAccess", example=("msg.sender", "tx.origin"))

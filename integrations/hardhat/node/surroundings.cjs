@@ -115,8 +115,9 @@ function watchConfig() {
     childProcess[name] = new Proxy(childProcess[name], {
       apply(original, receiver, given) {
         const answer = Reflect.apply(original, receiver, given);
+        if (isConfigLoaded) return answer;
         const said = JSON.stringify([given[0], answer?.status, String(answer?.stdout ?? answer)]);
-        if (!isConfigLoaded) configAnswers.update(said.replaceAll(top, ""));
+        configAnswers.update(said.replaceAll(top, ""));
         return answer;
       },
     });
