@@ -20,6 +20,7 @@ function expectEmit(bool, bool, bool, bool) external;
 function expectRevert() external;
 function expectRevert(bytes calldata) external;
 function expectSafeMemory(uint64, uint64) external;
+function ffi(string[] calldata) external returns (bytes memory);
 function getCode(string calldata) external view returns (bytes memory);
 function getDeployedCode(string calldata) external view returns (bytes memory);
 function getRecordedLogs() external returns (Log[] memory);

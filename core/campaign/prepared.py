@@ -1,7 +1,8 @@
 """A project that is ready to test mutants. It stays where it was built, and tasks are sent to it."""
 
 import logging
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from core.campaign.judging.judge import Judge, RebuildJudge, SwitchJudge
@@ -9,8 +10,8 @@ from core.campaign.options import Options, Strategy
 from core.campaign.preparation.baseline import Baseline, extended
 from core.campaign.preparation.narrowing import build_narrow
 from core.campaign.preparation.reach import Reach, learn_reach, seconds_of
-from core.campaign.preparation.switching import SwitchedMutants
-from core.campaign.programs import MutantOn
+from core.campaign.preparation.switching import SwitchedMutants, build_switched
+from core.campaign.programs import MutantOn, SwitchedBuild
 from core.campaign.scheduler import Scheduler
 from core.campaign.storage.evidence import Evidence
 from core.campaign.timing import Timing
@@ -22,7 +23,18 @@ from core.mutation.mutant import Mutant
 
 _WORTH_NARROWING = 6  # the tests that are left must take this many times as long as the switched build did
 _LEAST_BUILD_SECONDS = 2
+_WORTH_A_BUILD_APART = 8  # mutants; it costs about as much as rebuilding these would
 _log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Learned:
+    """What is known so far of the tests on one switched build."""
+
+    switched: SwitchedMutants
+    tests: set[TestId] = field(default_factory=set)
+    reaches: list[Reach] = field(default_factory=list)
+    judge: SwitchJudge | None = None
 
 
 class PreparedProject:
@@ -50,38 +62,29 @@ class PreparedProject:
         self._loading = cache(
             lambda path: [t for t, found in self._footprints.items() if path in found.files]
         )
-        self._learned: set[TestId] = set()
-        self._reaches: list[Reach] = []
-        self._judge: SwitchJudge | None = None
+        self._main = _Learned(switched)
+        self._apart: _Learned | None = None
 
     @cached_property
     def reference_judge(self) -> RebuildJudge:
         self._run_assumed(self.baseline.assumed.keys())
         return RebuildJudge(self.plain.analysis, self.baseline)
 
-    def judge_for(self, mutants: Mapping[Mutant, Verdict]) -> Judge:
-        """Learns only about the tests that these mutants have yet to pass."""
+    def judges_for(
+        self, mutants: Mapping[Mutant, Verdict], *, may_build: bool
+    ) -> Iterator[tuple[Judge, Collection[Mutant]]]:
+        """Each judge with its share of the mutants. A judge is made ready only when it is asked for."""
         if self.options.strategy is Strategy.REBUILD:
-            return self.reference_judge
-        kinds = {(mutant.source.path, frozenset(verdict.tests_run)) for mutant, verdict in mutants.items()}
-        needed = {test for path, passed in kinds for test in self._loading(path) if test not in passed}
-        if (new := needed - self._learned) or not self._judge:
-            self._run_assumed(new)
-            self._learned |= new
-            with self.timing.stage("learning reach"):
-                usable = new & self.baseline.results.keys()
-                self._reaches += learn_reach(self.plain, self.scheduler, self.baseline, self.switched, usable)
-                reaches = list(self._reaches)
-                sharing = {reach.test for reach in reaches if self._can_share(reach.test)}
-            self._judge = SwitchJudge(
-                self.plain.analysis,
-                self.baseline,
-                self.switched,
-                reaches,
-                sharing,
-                can_cap_gas=self.plain.runner.has_brief_runs,
-            )
-        return self._judge
+            yield self.reference_judge, mutants
+            return
+        apart = {mutant: mutants[mutant] for mutant in self.switched.apart if mutant in mutants}
+        if not (self._apart or (may_build and len(apart) >= _WORTH_A_BUILD_APART)):
+            apart = {}
+        if main := {mutant: verdict for mutant, verdict in mutants.items() if mutant not in apart}:
+            yield self._judge_for(self._main, main), main
+        if apart:
+            self._apart = self._apart or _Learned(self._build_apart())
+            yield self._judge_for(self._apart, apart), [mutant for mutant in mutants if mutant in apart]
 
     def narrowed(self, left: Mapping[Mutant, Sequence[Reach]]) -> Mapping[Mutant, MutantOn]:
         """These mutants in a switched build of their own, if the tests that they have left will repay it."""
@@ -103,13 +106,40 @@ class PreparedProject:
             frozenset(test for test in tests if self._footprints[test].reads_surroundings),
         )
 
+    def _judge_for(self, learned: _Learned, mutants: Mapping[Mutant, Verdict]) -> Judge:
+        """Learns only about the tests that these mutants have yet to pass."""
+        kinds = {(mutant.source.path, frozenset(verdict.tests_run)) for mutant, verdict in mutants.items()}
+        needed = {test for path, passed in kinds for test in self._loading(path) if test not in passed}
+        if (new := needed - learned.tests) or not learned.judge:
+            self._run_assumed(new)
+            learned.tests |= new
+            switched, usable = learned.switched, new & self.baseline.results.keys()
+            with self.timing.stage("learning reach"):
+                learned.reaches += learn_reach(self.plain, self.scheduler, self.baseline, switched, usable)
+                sharing = {r.test for r in learned.reaches if self._can_share(r.test, switched.build)}
+            learned.judge = SwitchJudge(
+                self.plain.analysis,
+                self.baseline,
+                switched,
+                list(learned.reaches),
+                sharing,
+                can_cap_gas=self.plain.runner.has_brief_runs,
+            )
+        return learned.judge
+
+    def _build_apart(self) -> SwitchedMutants:
+        paths = {mutant.source.path for mutant in self.switched.apart}
+        loaded = {self._footprints[test].files for path in paths for test in self._loading(path)}
+        with self.timing.stage("constants' build"):
+            return build_switched(self._builder, self.switched.apart, _log.info, paths.union(*loaded))
+
     def _run_assumed(self, tests: Set[TestId]) -> None:
         if due := self.baseline.assumed.keys() & tests:
             with self.timing.stage("plain tests"):
                 self.baseline = extended(self.baseline, due, self.plain, self.scheduler, self.options.timeout)
 
-    def _can_share(self, test: TestId) -> bool:
-        if not (build := self.switched.build) or test.file in build.lacks:
+    def _can_share(self, test: TestId, build: SwitchedBuild | None) -> bool:
+        if not build or test.file in build.lacks:
             return False
         if reason := self.plain.runner.why_alone(test, build):
             _log.info("%s runs alone: %s", test, reason)

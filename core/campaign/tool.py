@@ -24,6 +24,7 @@ class Footprint:
     gas_limited: frozenset[Place]  # what it could run with a fixed amount of gas, as `send` does
     gas_limited_after_set_up: frozenset[Place]
     measures: bool  # gas or code size
+    measured: frozenset[Place] | None  # the code that its figures depend on, if that is less than its files
     hashes_code: bool  # as a CREATE2 address does
     reads_logs: bool
     counts_calls: bool  # even those that change nothing
@@ -106,7 +107,7 @@ class Builder(Protocol):
     ) -> SwitchedBuild | list[Diagnostic]:
         """Build the project with these sources in place. The result is the build, or the errors.
 
-        `only` is given for a narrow build, and has the files that its tests load.
+        `only` is given for a second build, and has the files that its tests load.
         """
 
     def compiles(self, sources: Sequence[Source], *, with_tests: bool) -> bool:

@@ -17,7 +17,8 @@ from core.support.grouping import grouped
 
 ANY_FUNCTION = "any"  # every function that can be called from outside answers it
 _FALLBACK = "fallback"
-_AT_DEPLOYMENT = ("constructor", "variable", "immutable", "base")
+AT_DEPLOYMENT = ("constructor", "variable", "immutable", "base")
+_ONLY_IF_NAMED = ("function", "modifier", "constant")  # solc leaves out the others, unless they are public
 
 
 class Closure(NamedTuple):
@@ -91,7 +92,7 @@ class CallGraph:
         return Closure(frozenset(reached), frozenset(created))
 
     def deployment_of(self, contract: Contract) -> list[Declaration]:
-        return [member for member in self.members(contract) if member.kind in _AT_DEPLOYMENT]
+        return [member for member in self.members(contract) if member.kind in AT_DEPLOYMENT]
 
     def gas_limited_calls(self, declaration: Declaration) -> Iterator[str]:
         """The keys of the calls that it makes with a fixed amount of gas."""
@@ -127,14 +128,14 @@ class CallGraph:
 
     def called_internally_from(self, is_chosen: Callable[[str], bool]) -> frozenset[Place]:
         """What the code in the chosen files runs as part of itself, and not by calling another contract."""
-        reached: set[Declaration] = set()
-        pending = [found for found in self.outline.declarations.values() if is_chosen(found.place.path)]
-        while pending:
-            if (declaration := pending.pop()) not in reached:
-                reached.add(declaration)
-                pending += self._edges(declaration)[0]
-                pending += self._answering[_virtual(declaration)] if declaration.is_virtual else ()
-        return frozenset(declaration.place for declaration in reached)
+        return self._with_internal_calls(
+            found for found in self.outline.declarations.values() if is_chosen(found.place.path)
+        )
+
+    def compiled_into(self, contracts: Iterable[Contract]) -> frozenset[Place]:
+        """Their own code, without that of the contracts that they create."""
+        members = (member for contract in contracts for member in self.members(contract))
+        return self._with_internal_calls(m for m in members if m.selector or m.kind not in _ONLY_IF_NAMED)
 
     def users_of(self, constant: Declaration) -> set[Declaration]:
         """The declarations that name a constant, or another that is made from it."""
@@ -149,6 +150,16 @@ class CallGraph:
             users |= fresh
             constants = {declaration for declaration in fresh if declaration.kind == "constant"}
         return users
+
+    def _with_internal_calls(self, roots: Iterable[Declaration]) -> frozenset[Place]:
+        reached: set[Declaration] = set()
+        pending = list(roots)
+        while pending:
+            if (declaration := pending.pop()) not in reached:
+                reached.add(declaration)
+                pending += self._edges(declaration)[0]
+                pending += self._answering[_virtual(declaration)] if declaration.is_virtual else ()
+        return frozenset(declaration.place for declaration in reached)
 
     def _inlined(self, contract: Contract) -> set[Declaration]:
         """What a contract's deployment runs as part of its own code, and not by calling another."""

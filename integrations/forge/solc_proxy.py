@@ -18,25 +18,34 @@ def splitting_code(solc: Solc, cores: int) -> str:
     """The shell code of one that uses several cores."""
     if solc.is_javascript:  # it takes too long to start
         return f'exec {shlex.quote(str(solc.path))} "$@"'
-    return _code(solc, str(cores))
+    return _code(solc, "split", cores)
 
 
 def omitting_code(solc: Solc) -> str:
     """The shell code of one that reads every file, but generates no code for those given to `omitting`."""
-    return _code(solc, "")
+    return _code(solc, "omit")
 
 
 def omitting(units: Iterable[str]) -> dict[str, str]:
     return {_OMITTED: json.dumps(list(units))}
 
 
-def _code(solc: Solc, cores: str) -> str:
+def _code(solc: Solc, mode: str, cores: int = 1) -> str:
     # -P keeps the user's modules out.
-    words = [sys.executable, "-P", "-m", __name__, cores, version_name(solc.version), str(solc.path)]
+    words = [
+        sys.executable,
+        "-P",
+        "-m",
+        __name__,
+        mode,
+        str(cores),
+        version_name(solc.version),
+        str(solc.path),
+    ]
     return f'exec {shlex.join(words)} "$@"'
 
 
-def _main(cores: str, version: str, *command: str) -> None:
+def _main(mode: str, cores: str, version: str, *command: str) -> None:
     def ask(request: Mapping[str, Any]) -> Any:
         answer = process.run(command, stdin=json.dumps(request))
         if answer.returncode:
@@ -44,7 +53,7 @@ def _main(cores: str, version: str, *command: str) -> None:
         return json.loads(answer.stdout)
 
     request = json.loads(sys.stdin.buffer.read())
-    if cores:
+    if mode == "split":
         answer = answer_in_parts(request, ask, parse_version(version) or (), int(cores))
     else:
         omitted = set(json.loads(os.environ[_OMITTED]))

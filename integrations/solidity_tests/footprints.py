@@ -1,11 +1,11 @@
 """Works out from the call graph what a Solidity test could run, and what it could do besides."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from core.campaign.tool import Footprint
-from core.solidity.call_graph import ANY_FUNCTION, CallGraph, Closure, imported_by
+from core.solidity.call_graph import ANY_FUNCTION, AT_DEPLOYMENT, CallGraph, Closure, imported_by
 from core.solidity.observations import Observation
 from core.solidity.outline import Contract, Declaration, Place
 from core.support.grouping import grouped
@@ -16,8 +16,12 @@ INVARIANT_PREFIXES = ("invariant", "statefulFuzz")
 TEST_PREFIXES = ("test", "table", *INVARIANT_PREFIXES)
 _FOR_INVARIANTS = ("afterInvariant", "target", "exclude")
 _UNREPEATABLE = Effect.RUNS_PROGRAMS | Effect.USES_NETWORK | Effect.READS_CLOCK
+# Not a program: most give one answer to each question, and a mutant asks the same until it differs.
+_VARYING = Effect.USES_NETWORK | Effect.READS_CLOCK | Effect.IS_RANDOM
 # Through these, another test or an earlier run can change the outcome.
 _OUTSIDE = _UNREPEATABLE | Effect.READS_FILES | Effect.WRITES_FILES | Effect.SETS_VARIABLE
+_OF_GAS = Observation.MEASURES_GAS | Observation.CHECKS_GAS
+_OF_CODE_SIZE = Observation.MEASURES_CODE | Observation.BOUNDS_CODE | Observation.RECORDS_CODE
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,40 @@ class Footprints:
             after_set_up = self._graph.follow(
                 body, existing=whole.created, keys=keys, never_called=self._entry_points
             )
-        return self._footprint(file, whole, after_set_up, effects | self._effects(whole))
+        footprint = self._footprint(file, whole, after_set_up, effects | self._effects(whole))
+        if not self._reads_only_gas_left(footprint, whole):
+            return footprint
+        before = self._graph.follow(set_up, create=suites)
+        during = self._graph.follow(body, existing=whole.created, keys=keys, never_called=self._entry_points)
+        return replace(footprint, measured=self._measured(footprint, whole, before, during))
+
+    def _reads_only_gas_left(self, footprint: SolidityFootprint, whole: Closure) -> bool:
+        """A snapshot is checked to the last unit, and a size or a hash shows every byte of the code."""
+        is_exact = Effect.MEASURES_GAS in footprint.effects or self._settings.checks_gas_snapshots
+        if not footprint.measures or is_exact or footprint.hashes_code:
+            return False
+        return not any(found.observes & _OF_CODE_SIZE for found in whole.declarations)
+
+    def _measured(
+        self, footprint: Footprint, whole: Closure, before: Closure, during: Closure
+    ) -> frozenset[Place] | None:
+        """The gas of a test's own calls depends only on the contracts that run them, and on what it calls.
+
+        None if its set-up measures too, if it deploys, or if a call could land anywhere.
+        """
+        # Reading a variable leads to its initialiser too, but that ran earlier.
+        running = [found for found in during.declarations if found.kind not in AT_DEPLOYMENT]
+        if any(found.creates or any(call.has_data for call in found.low_level_calls) for found in running):
+            return None
+        if any(found.observes & _OF_GAS for found in before.declarations):
+            return None
+        entered = (d for d in during.declarations if d.selector or d.kind in ("receive", "fallback"))
+        owners = {found.contract for found in entered if found.contract is not None}
+        heirs = (contract for contract in whole.created if not owners.isdisjoint(contract.bases))
+        compiled = self._graph.compiled_into(
+            [*heirs, *map(self._graph.outline.contracts.__getitem__, owners)]
+        )
+        return self._share(footprint.named | {place for place in compiled if place.path in self._mutated})
 
     def _footprint(
         self, file: str, whole: Closure, after_set_up: Closure, effects: Effect
@@ -161,13 +198,14 @@ class Footprints:
             measures=Effect.MEASURES_GAS in effects
             or (Effect.SNAPSHOTS_GAS in effects and settings.checks_gas_snapshots)
             or any(self._measures(observer, whole) for observer in observers),
+            measured=None,
             hashes_code=any(Observation.HASHES_CODE in observer.observes for observer in observers)
             or (loads_artifacts and bool(file)),
             has_fixtures=any(d.selector and d.name.startswith("fixture") for d in after_set_up.declarations),
             reads_logs=Effect.READS_LOGS in effects,
             counts_calls=Effect.COUNTS_CALLS in effects,
             records_reads=Effect.RECORDS_READS in effects,
-            is_sample=bool(effects & (_UNREPEATABLE | Effect.IS_RANDOM)),
+            is_sample=bool(effects & _VARYING),
             uses_network=Effect.USES_NETWORK in effects,
             uses_outside=bool(effects & _OUTSIDE) or (reads_environment and self._some_test_sets_a_variable),
             reads_surroundings=reads_environment or loads_artifacts,

@@ -139,6 +139,34 @@ def gas_left(part: Part) -> None:
 
 
 @feature
+def gas_of_one_contract(part: Part) -> None:
+    """The test measures one of two contracts. The other has set the slot that the first one writes."""
+    part.source("""
+        contract $Code {
+            uint256 total;
+            function add(uint256 x) external { total += $formula; }
+            function spare(uint256 x) external pure returns (uint256) { return x * $a; }
+        }
+        contract ${Code}Starter {
+            function start($Code code, uint256 x) external { if (x > 1) code.add(x); }
+            $function
+        }""")
+    part.settings["isolate"] = False
+    part.choose("limit", 20_000, 1_000_000)
+    part.suite("""
+        contract ${Code}Suite {
+            $Code code = new $Code();
+            ${Code}Starter starter = new ${Code}Starter();
+            function setUp() public { starter.start(code, $x); }
+            function test_gas() public {
+                uint256 before = gasleft();
+                code.add($x);
+                require(before - gasleft() < $limit);
+            }
+        }""")
+
+
+@feature
 def gas_left_in_the_source(part: Part) -> None:
     part.source("""
         contract $Code {

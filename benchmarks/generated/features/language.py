@@ -55,6 +55,23 @@ def constant_in_a_test(part: Part) -> None:
 
 
 @feature
+def constants_beside_assembly(part: Part) -> None:
+    """They are too many to rebuild, and reading one would overwrite what a mutant has not allocated."""
+    part.source("""
+        contract $Code {
+            uint256 constant LOW = 1 << $a;
+            uint256 constant HIGH = 3 << $b;
+            function f() external pure returns (uint256) {
+                bytes memory data;
+                assembly { data := mload(0x40) mstore(data, $a) mstore(0x40, add(data, 0x40)) }
+                return (HIGH | LOW) + data.length;
+            }
+        }""")
+    part.choose("comparison", "==", ">=", "<=")
+    part.check("require(subject.f() $comparison ((3 << $b) | (1 << $a)) + $a);")
+
+
+@feature
 def immutables(part: Part) -> None:
     part.source("""
         contract $Code {

@@ -72,6 +72,23 @@ def read_artifact(part: Part) -> None:
 
 
 @feature
+def program(part: Part) -> None:
+    """A program gives the input."""
+    part.settings["ffi"] = True
+    part.source("""
+        contract $Code {
+            function f(uint256 x) external pure returns (uint256) { if (x > 1) return $formula; return 0; }
+        }""")
+    part.helper("""
+        function askProgram() returns (uint256) {
+            string[] memory words = new string[](3);
+            (words[0], words[1], words[2]) = ("printf", "0x%064x", "$x");
+            return abi.decode(vm.ffi(words), (uint256));
+        }""")
+    part.check("require(subject.f(askProgram()) $matches);")
+
+
+@feature
 def misleading_revert(part: Part) -> None:
     """The project's own reason reads like a failure of a node, of forge or of the EVM."""
     part.choose(

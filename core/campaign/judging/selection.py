@@ -36,7 +36,9 @@ def drop_unreaching(code: MutatedCode, reach: Reach) -> Reach | None:
     """A test cannot fail for code that it neither runs, nor could call, nor measures."""
     if is_reached(code, reach):
         return reach
-    if reach.sees_unreached_code:
+    if reach.sees_only is not None and code.declaration in reach.sees_only:
+        return reach
+    if reach.sees_unreached_code and reach.sees_only is None:
         return reach if code.declaration.path in reach.footprint.files else None
     is_unprobed = code.probe is None or not reach.is_complete
     return reach if is_unprobed and code.declaration in reach.footprint.callable else None

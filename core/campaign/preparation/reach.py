@@ -12,6 +12,7 @@ from core.campaign.scheduler import Procedure, Scheduler
 from core.campaign.tool import Footprint, PlainBuild
 from core.campaign.trial import Brief, Inputs, Outcome, Replay, Result, Run, TestId, TestKind, Trial, Usual
 from core.mutation.schemata.notes import Notes
+from core.solidity.outline import Place
 from core.support.grouping import dealt, grouped
 
 _OTHER_HASHES = 6
@@ -43,6 +44,7 @@ class Reach:
     is_complete: bool = False  # whether the probed run took the test's usual path to its end
     is_sample: bool = True  # whether another run could reach more
     sees_unreached_code: bool = True  # by its gas, its size or its hash
+    sees_only: frozenset[Place] | None = None  # that code, if it is less than all of its files
     limits_gas: bool = False  # it may run switches with a fixed amount of gas, so its runs are traced
     limits_only_set_up: bool = False  # then one traced run with each mutant does for the whole suite
     is_long: bool = False  # its runs at full length wait until the other tests have left few mutants
@@ -166,9 +168,10 @@ class _Learner:
         # A trace shows only one of a fuzzer's runs.
         limits_after_set_up = bool(footprint.gas_limited_after_set_up & self._with_switches)
         hides_shortage = is_random and limits_after_set_up
+        is_usual = self._is_usual(test, unprobed)
         sees_unreached_code = {
             "measures gas or code size": footprint.measures,
-            "has another outcome on the switched build": not self._is_usual(test, unprobed),
+            "has another outcome on the switched build": not is_usual,
             "passes only with some code hashes": depends_on_hash,
         }
         untrusted = sees_unreached_code | {
@@ -193,6 +196,7 @@ class _Learner:
             is_complete=is_sound and depth is not _Depth.BRIEF,
             is_sample=is_sample,
             sees_unreached_code=not is_faithful,
+            sees_only=footprint.measured if is_usual and not depends_on_hash else None,
             limits_gas=test in self._limiting,
             limits_only_set_up=not limits_after_set_up,
             is_long=self._runner.has_brief_runs and depth is not _Depth.EVERYTHING,

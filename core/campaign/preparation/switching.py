@@ -1,7 +1,7 @@
 """Gets as many mutants as will compile into the one switched build."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from core.campaign.programs import MutantOn, SwitchedBuild
@@ -25,26 +25,26 @@ class SwitchedMutants:
     probes: Mapping[Mutant, int] = field(default_factory=dict)  # a mutant that is left out may have one too
     left_out: Mapping[Mutant, str] = field(default_factory=dict)  # why, for each one that has no program
     watches: Mapping[Watch, int] = field(default_factory=dict)
+    apart: Sequence[Mutant] = ()  # those that are left out, but could have a switched build of their own
 
 
 def build_switched(
-    builder: Builder, mutants: Sequence[Mutant], note: Callable[[str], None]
+    builder: Builder, mutants: Sequence[Mutant], note: Callable[[str], None], only: Set[str] | None = None
 ) -> SwitchedMutants:
+    """`only` is given for a second build, and has the files that its tests load."""
+    sources = list(builder.sources()) if any(mutant.is_in_constant for mutant in mutants) else []
+    apart, divisors = unsafe_constants(mutants, sources), possible_divisors(sources)
     left_out = {mutant: "no switch fits at its place" for mutant in mutants if not mutant.slots}
-    left_out |= dict.fromkeys(
-        unsafe_constants(mutants, builder.sources()),
-        "its switch would allocate memory, which mutated assembly could notice",
-    )
-    divisors = possible_divisors(builder.sources() if any(m.is_in_constant for m in mutants) else ())
+    left_out |= dict.fromkeys(apart, "its switch would allocate memory, which mutated assembly could notice")
     unwatched: set[Watch] = set()
     while True:
         placement = place(mutants, left_out, unwatched, divisors)
         if not placement.probes and not placement.numbers:
             return SwitchedMutants(left_out=left_out)
-        built = builder.build_switched(list(placement.sources.values()))
+        built = builder.build_switched(list(placement.sources.values()), only)
         if isinstance(built, SwitchedBuild):
             programs = {mutant: MutantOn(built, number) for mutant, number in placement.numbers.items()}
-            return SwitchedMutants(built, programs, placement.probes, left_out, placement.watches)
+            return SwitchedMutants(built, programs, placement.probes, left_out, placement.watches, apart)
         if not placement.numbers:
             return SwitchedMutants(left_out=left_out)
         _log.debug("the switched build fails: %s", built[0].message)

@@ -63,13 +63,13 @@ def spread_out(mutants: Iterable[Mutant]) -> list[Mutant]:
 
 
 def _judge(project: PreparedProject, work: Work[Verdict]) -> None:
-    judge, mutants = project.judge_for(work.mutants), list(work.mutants)
-    # Survivors are finished last. Against a deadline, rounds keep it from dropping mostly them.
-    size = _FIRST_ROUND if work.deadline else len(mutants)
-    with project.timing.stage("testing mutants"):
-        while mutants:
-            _judge_round(project, judge, work, mutants[:size])
-            mutants, size = mutants[size:], 2 * size
+    for judge, share in project.judges_for(work.mutants, may_build=not work.deadline):
+        # Survivors are finished last. Against a deadline, rounds keep it from dropping mostly them.
+        mutants, size = list(share), _FIRST_ROUND if work.deadline else len(share)
+        with project.timing.stage("testing mutants"):
+            while mutants:
+                _judge_round(project, judge, work, mutants[:size])
+                mutants, size = mutants[size:], 2 * size
 
 
 def _judge_round(

@@ -14,13 +14,13 @@ _FREE_POINTER = re.compile(r"\bm(?:load|store)\s*\(\s*(?:0x0*40|64|\w*(?:free|fm
 _DECLARATION = re.compile(r"\bconstant\b[\w\s$]*=")
 
 
-def unsafe_constants(mutants: Sequence[Mutant], project: Iterable[Source]) -> set[Mutant]:
+def unsafe_constants(mutants: Sequence[Mutant], project: Iterable[Source]) -> list[Mutant]:
     constants = [mutant for mutant in mutants if mutant.is_in_constant]
     members = {(mutant.source, mutant.member.span) for mutant in mutants}
     if not (constants and any(_FREE_POINTER.search(source[span]) for source, span in members)):
-        return set()
+        return []
     read = {name for source in project for name in _read_outside_assembly(source)}
-    return {m for m in constants if m.member.function in read or not m.member.is_hidden_constant}
+    return [m for m in constants if m.member.function in read or not m.member.is_hidden_constant]
 
 
 def _read_outside_assembly(source: Source) -> Iterable[str]:

@@ -116,7 +116,17 @@ GAS_LIMITED = {
     "new Maker().make{gas: 90000}();": {"make", "constructor", "receive", "received"},
     "assembly { pop(call(2300, caller(), 1, 0, 0, 0, 0)) }": {"receive", "received"},
 }
-BODIES = [*EFFECTS, *MEASURES, *NAMED, *GAS_LIMITED]
+TIMING = "uint g = gasleft(); {} require(g - gasleft() < 9);".format
+# Whether the figures depend on the code of Code, which the suite has deployed; None if on every file.
+MEASURED = {
+    TIMING("code.writeJson();"): True,
+    TIMING("stored++;"): False,
+    TIMING("new Maker();"): None,
+    TIMING("address(code).call(msg.data);"): None,
+    TIMING("stored = address(code).code.length;"): None,
+    TIMING("stored = uint(address(code).codehash);"): None,
+}
+BODIES = [*EFFECTS, *MEASURES, *NAMED, *GAS_LIMITED, *MEASURED]
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +136,11 @@ def graph():
     suite += """contract Snapping is GasSnapshot {
         function test_records() public { snapStart(); }
         function test_checks() public { setCheckMode(); snapStart(); }
+    }
+    contract MeasuringEarly {
+        uint cost;
+        function setUp() public { uint g = gasleft(); new Renamed(); cost = g - gasleft(); }
+        function test_cost() public view { require(cost < 9); }
     }"""
     files = {"src/Code.sol": HEADER + CODE, "test/Suite.t.sol": HEADER + suite}
     return read_call_graph([(compilation(), list(files))], lambda name: Source(name, files[name]))
@@ -162,6 +177,19 @@ def test_the_name_of_a_variable_may_be_a_constant(footprint):
 @pytest.mark.parametrize("body", MEASURES)
 def test_measuring_gas_or_code_size(footprint, body):
     assert footprint(body).measures == MEASURES[body]
+
+
+@pytest.mark.parametrize("body", MEASURED)
+def test_gas_depends_on_the_contracts_that_run(graph, footprint, body):
+    measured = footprint(body).measured
+    assert footprint(body).measures
+    assert (None if measured is None else {"spare", "LIMIT"} <= names(graph, measured)) == MEASURED[body]
+
+
+def test_gas_that_a_set_up_measures_or_a_snapshot_checks_depends_on_every_file(graph):
+    assert footprints_of(graph)("MeasuringEarly", "test_cost").measured is None
+    name = f"test_{BODIES.index(TIMING('stored++;'))}"
+    assert footprints_of(graph, checks_gas_snapshots=True)("Suite", name).measured is None
 
 
 def test_the_gas_snapshot_library_measures_only_when_it_checks(graph):

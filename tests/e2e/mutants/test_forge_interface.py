@@ -1,14 +1,17 @@
 """forge's command line and its output, across its versions."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+from core.solidity import install
 from core.support.errors import UnderstudyError
 from integrations.forge.arguments import sort_arguments
 from integrations.forge.flags import Option, read_options
-from tests.e2e.mutants.support import FORGES
+from integrations.forge.switched_output import _slim_build_info
+from tests.e2e.mutants.support import ADDER, FORGES, SOLC, project, run
 
 EVERY_FORGE = [Path(shutil.which("forge")), FORGES / "oldest/bin/forge", FORGES / "newest/bin/forge"]
 
@@ -46,3 +49,13 @@ def test_each_flag_goes_to_the_commands_that_take_it():
     assert arguments.gas_report
     with pytest.raises(UnderstudyError, match="forge refuses --fuzz-runs: invalid value 'many'"):
         sort_arguments(EVERY_FORGE[0], ("--fuzz-runs", "many"))
+
+
+def test_the_compilers_output_is_cut_from_the_build_info(tmp_path):
+    """forge would read all of it again in every run."""
+    folder = project(tmp_path, ADDER, "function test_nothing() public {}", "build_info = true")
+    run(folder, ["forge", "build"], env={"FOUNDRY_SOLC": str(install.obtain(SOLC).path)})
+    (file,) = folder.glob("out/build-info/*.json")
+    assert "output" in json.loads(file.read_bytes())
+    _slim_build_info(file)
+    assert json.loads(file.read_bytes()).keys() == {"id", "source_id_to_path", "language"}

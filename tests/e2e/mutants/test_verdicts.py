@@ -201,8 +201,11 @@ def test_a_constructor_that_the_optimiser_rejects_is_not_scored(tmp_path):
     assert set(statuses[-2:]) == {("true", "CompileError"), ("false", "NoCoverage")}
 
 
-def test_a_switched_constant_does_not_overwrite_what_a_mutant_forgot_to_allocate(tmp_path):
-    source = """
+@pytest.mark.parametrize("is_worth_a_build", [False, True])
+def test_a_switched_constant_does_not_overwrite_what_a_mutant_forgot_to_allocate(tmp_path, is_worth_a_build):
+    source = "".join(f"uint constant MORE{n} = {n}0;" for n in (1, 2, 3) if is_worth_a_build)
+    source += "function sum() pure returns (uint) { return MORE1 + MORE2 + MORE3; }" * is_worth_a_build
+    source += """
         library Code {
             uint constant SEEN = 5;
             uint constant LENGTH = 8;
@@ -216,7 +219,8 @@ def test_a_switched_constant_does_not_overwrite_what_a_mutant_forgot_to_allocate
     }"""
     outcome = mutate(project(tmp_path, source, tests), "--mutations", "constant,assembly-delete")
     assert outcome.mutants[-1]["status"] == "Survived"  # without the last mstore
-    assert outcome.rebuilt == {"4", "6"}
+    assert (outcome.statuses["4"], outcome.statuses["6"]) == ("Killed", "Survived")
+    assert outcome.rebuilt == (set() if is_worth_a_build else {"4", "6"})
 
 
 def test_a_campaign_with_nothing_to_switch(tmp_path):

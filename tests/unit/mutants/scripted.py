@@ -32,7 +32,7 @@ def id_of(name):
 
 def footprint(**given):
     nothing = {field.name: False if field.type is bool else frozenset() for field in fields(Footprint)}
-    usual = {"files": frozenset([SOURCE.path]), "named": HERE, "callable": HERE}
+    usual = {"files": frozenset([SOURCE.path]), "named": HERE, "callable": HERE, "measured": None}
     return Footprint(**nothing | usual | given)
 
 

@@ -1,10 +1,17 @@
 """The trials that a judge asks for, in order, and the verdict that it draws from their answers."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from core.campaign.judging.confirmation import KillConfirmer
+from core.campaign.judging.decisions import NeedsRebuild
+from core.campaign.judging.on_rebuild import Rebuilder
+from core.campaign.preparation.baseline import Baseline
 from core.campaign.preparation.reach import Trust
+from core.campaign.scheduler import Scheduler
 from core.campaign.trial import Problem
-from tests.unit.mutants.scripted import fails, fuzz, judged, passes, reach
+from tests.unit.mutants.scripted import MUTANT, ScriptedWorker, fails, footprint, fuzz, judged, passes, reach
 
 A, B, Z = reach("a"), reach("b"), reach("z")
 FOUND = fails("a", counterexample="x")
@@ -189,6 +196,21 @@ CASES = {
         {"how": "matrix"},
     ),
 }
+
+
+def test_a_file_that_has_killed_rebuilt_mutants_is_built_first_by_itself():
+    reaches = [reach(name, trust=Trust.NONE) for name in "az"]
+    worker = ScriptedWorker(
+        [("rebuilt: a z", fails("z")), ("rebuilt: z", fails("z")), "rebuilt: z", "rebuilt: a"]
+    )
+    runner = SimpleNamespace(batch_seconds=1, sharing_key=lambda trial: None, new_worker=lambda: worker)
+    baseline = Baseline({}, set(), 30)
+    analysis = SimpleNamespace(footprint=lambda test: footprint())
+    rebuilder = Rebuilder(baseline, KillConfirmer(analysis, baseline))
+    need = NeedsRebuild("", [], [found.test for found in reaches], [])
+    verdicts = Scheduler(runner, 1).gather(rebuilder.judge(MUTANT, reaches, need) for _ in range(3))
+    assert [verdict.status for verdict in verdicts] == ["Killed", "Killed", "Survived"]
+    assert not worker.script
 
 
 @pytest.mark.parametrize("case", CASES)

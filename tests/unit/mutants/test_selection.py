@@ -6,7 +6,7 @@ import pytest
 
 from core.campaign.judging.ranking import attempts
 from core.campaign.preparation.reach import Trust
-from tests.unit.mutants.scripted import MUTANT, fuzz, id_of, ranker, reach, selector
+from tests.unit.mutants.scripted import HERE, MUTANT, fuzz, id_of, ranker, reach, selector
 
 NONE = frozenset()
 EVENT = {"mutant": replace(MUTANT, only_logs=True)}
@@ -31,6 +31,16 @@ CASES = {
     ),
     "it measures code that it imports": (reach("a", probes=NONE, sees_unreached_code=True), {}, "runs"),
     "it measures other code": (reach("a", probes=NONE, sees_unreached_code=True, files=NONE), {}, "skipped"),
+    "it measures a contract that holds the code": (
+        reach("a", probes=NONE, sees_unreached_code=True, sees_only=HERE),
+        {},
+        "runs",
+    ),
+    "it measures another contract": (
+        reach("a", probes=NONE, sees_unreached_code=True, sees_only=NONE),
+        {},
+        "skipped",
+    ),
     "only an event changes, and it reads none": (reach("a"), EVENT, "reaches, skipped"),
     "only an event changes, and it reads them": (reach("a", reads_logs=True), EVENT, "reaches"),
     "only an event changes, and it measures gas": (reach("a", trust=Trust.NONE), EVENT, "reaches, rebuilt"),
