@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 VENV := .venv/.ready
 TOOLS := tools/node_modules/.ready
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
@@ -53,13 +53,13 @@ lint: $(VENV)
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-$(VENV): pyproject.toml CMakeLists.txt $(wildcard cmake/*)
-	@$(QUIETLY) "Creating .venv" $(PYTHON) -m venv .venv
+$(VENV): .python-version pyproject.toml CMakeLists.txt $(wildcard cmake/*)
+	@$(QUIETLY) "Creating .venv" $(PYTHON) -m venv --clear .venv
 	@$(QUIETLY) "Installing Understudy and its dependencies" .venv/bin/pip install --editable '.[dev]'
 	@touch $@
 
 # The native binary, because npm's launcher would start Node on every call.
-$(TOOLS): tools/package.json | $(VENV)
+$(TOOLS): tools/package.json $(VENV)
 	@cd tools && ../$(QUIETLY) "Installing forge" $(NPM_INSTALL)
 	@ln -sf "$$PWD"/tools/node_modules/@foundry-rs/forge-*/bin/forge .venv/bin/forge
 	@touch $@
@@ -69,7 +69,6 @@ $(FORGES): tools/forges/package.json
 	chmod +x $(@D)/*/bin/forge
 	touch $@
 
-hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json | $(VENV)
-	printf 'v22.13.0\n%s\n' "$$(node --version)" | sort -CV || tools/install-from-conda node 'nodejs>=22.13,<23'
+hardhat_example/%/node_modules/.ready: hardhat_example/%/package.json
 	cd $(<D) && $(NPM_INSTALL)
 	touch $@

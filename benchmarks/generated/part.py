@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from random import Random
 from string import Template
 from textwrap import dedent
-from typing import TypeVar
 
-T = TypeVar("T")
 Setting = bool | int | str | list[dict[str, str]]
 
 
@@ -16,7 +14,7 @@ class Dice:
     def __init__(self, seed: str) -> None:
         self.fraction = Random(seed).random
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return options[int(self.fraction() * len(options))]
 
     def chance(self, probability: float) -> bool:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Generic, TypeVar
 
 
 class Precedence(IntEnum):
@@ -51,10 +50,7 @@ class Provider:
     symbols: frozenset[str]
 
 
-AnyProvider = TypeVar("AnyProvider", bound=Provider)
-
-
-class LinkPlan(Generic[AnyProvider]):
+class LinkPlan[AnyProvider: Provider]:
     """Who can define each symbol. Of two providers with one precedence, the first to be added wins."""
 
     def __init__(self, scope: TestScope, in_system: Callable[[str], bool]) -> None:

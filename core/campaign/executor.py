@@ -6,7 +6,7 @@ from concurrent.futures import Executor as Pool
 from concurrent.futures import Future, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from core.campaign.options import Listener, Options, Strategy
 from core.campaign.preparation.baseline import Baseline, take_baseline
@@ -22,8 +22,6 @@ from core.campaign.verdict import Results, Status, Verdict
 from core.mutation.mutant import Mutant
 from core.support.workers import threads
 
-Answer = TypeVar("Answer")
-
 
 @dataclass(frozen=True)
 class DryRun:
@@ -36,7 +34,7 @@ class DryRun:
 
 
 @dataclass(frozen=True)
-class Work(Generic[Answer]):
+class Work[Answer]:
     """Some mutants, each with its verdict so far, and where to send the answer for each."""
 
     mutants: Mapping[Mutant, Verdict]  # in the order to start them
@@ -45,7 +43,7 @@ class Work(Generic[Answer]):
 
 
 # A task and its answers may be pickled, so it has to be a module's own function.
-Task = Callable[[PreparedProject, Work[Answer]], None]
+type Task[Answer] = Callable[[PreparedProject, Work[Answer]], None]
 
 
 class Executor(Protocol):
@@ -59,14 +57,14 @@ class Executor(Protocol):
     def prepare(self, results: Results) -> DryRun:
         """Build the project for these mutants, and run its tests with none on."""
 
-    def run(self, task: Task[Answer], work: Work[Answer]) -> None:
+    def run[Answer](self, task: Task[Answer], work: Work[Answer]) -> None:
         """Apply the task to all of the work, at once or in parts."""
 
 
 @contextmanager
 def local_executor(
     builder: Builder, options: Options, timing: Timing, listener: Listener
-) -> Iterator["LocalExecutor"]:
+) -> Iterator[LocalExecutor]:
     with threads(2) as pool:  # for the plain build and the switched one, side by side
         yield LocalExecutor(builder, options, timing, listener, pool)
 
@@ -119,7 +117,7 @@ class LocalExecutor:
             project.fingerprints,
         )
 
-    def run(self, task: Task[Answer], work: Work[Answer]) -> None:
+    def run[Answer](self, task: Task[Answer], work: Work[Answer]) -> None:
         task(self.project, work)
 
     def _plain_in_background(self, results: Results) -> Future[tuple[PlainBuild, Scheduler, Baseline]]:

@@ -69,7 +69,7 @@ class MutantOn(Switched):
     def position(self) -> int:
         return self.number
 
-    def without_mutant(self) -> "NoMutantOn":
+    def without_mutant(self) -> NoMutantOn:
         return NoMutantOn(self.build, traced=self.traced)
 
 

@@ -10,15 +10,14 @@ from collections import deque
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from core.campaign.programs import Switched
 from core.campaign.tool import Runner, Worker
 from core.campaign.trial import Problem, Run, Trial
 from core.support.workers import threads
 
-Value = TypeVar("Value")
-Procedure = Generator[Trial, Run, Value]
+type Procedure[Value] = Generator[Trial, Run, Value]
 
 _BATCH_TRIALS = 64
 
@@ -43,7 +42,9 @@ class Scheduler:
         self._deadline: float | None = None
         self._failed = False
 
-    def gather(self, procedures: Iterable[Procedure[Value]], deadline: float | None = None) -> list[Value]:
+    def gather[Value](
+        self, procedures: Iterable[Procedure[Value]], deadline: float | None = None
+    ) -> list[Value]:
         """After the deadline, on the monotonic clock, unfinished procedures are dropped."""
         self._deadline = deadline
         self._ready.clear()

@@ -18,11 +18,11 @@ class TestId(NamedTuple):
         return f"{self.file}:{self.suite}:{self.name}"
 
     @property
-    def whole_suite(self) -> "TestId":
+    def whole_suite(self) -> TestId:
         return self._replace(name="")
 
     @property
-    def without_parameters(self) -> "TestId":
+    def without_parameters(self) -> TestId:
         return self._replace(name=self.name.partition("(")[0])
 
 

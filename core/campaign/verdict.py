@@ -51,7 +51,7 @@ class Verdict:
         first = self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
         return [first, *self.other_killers] if first else []
 
-    def as_far_as(self, tests: Sequence[TestId]) -> "Verdict":
+    def as_far_as(self, tests: Sequence[TestId]) -> Verdict:
         """What a survivor's verdict says of only some of its tests. The others have yet to run."""
         kept = set(tests)
         return Verdict(
@@ -61,7 +61,7 @@ class Verdict:
             infects=self.infects and [test for test in self.infects if test in kept],
         )
 
-    def after(self, earlier: "Verdict") -> "Verdict":
+    def after(self, earlier: Verdict) -> Verdict:
         """With what is known of the tests that the mutant passed in an earlier campaign."""
         explains = self.reached_by or (self.status in UNDETECTED and earlier.reached_by)
         if not (explains and earlier.tests_run):
@@ -78,7 +78,7 @@ class Verdict:
             infects=sorted(test for part in parts for test in part.infects or ()) if can_tell else None,
         )
 
-    def redacted(self, redact: Callable[[str], str]) -> "Verdict":
+    def redacted(self, redact: Callable[[str], str]) -> Verdict:
         return replace(
             self, reason=redact(self.reason), log=redact(self.log), failed_test=redact(self.failed_test)
         )
@@ -97,7 +97,7 @@ class Recheck:
         statuses = {self.fast.status, self.rebuilt.status}
         return self.by_luck or len(statuses) == 1 or statuses in ({*DETECTED}, {*UNDETECTED})
 
-    def redacted(self, redact: Callable[[str], str]) -> "Recheck":
+    def redacted(self, redact: Callable[[str], str]) -> Recheck:
         return replace(self, fast=self.fast.redacted(redact), rebuilt=self.rebuilt.redacted(redact))
 
 
@@ -120,7 +120,7 @@ class Results:
     def pending(self) -> list[Mutant]:
         return self.having(Status.PENDING)
 
-    def with_verdicts(self, verdicts: Mapping[Mutant, Verdict]) -> "Results":
+    def with_verdicts(self, verdicts: Mapping[Mutant, Verdict]) -> Results:
         return replace(self, verdicts={**self.verdicts, **verdicts})
 
 

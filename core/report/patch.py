@@ -47,7 +47,7 @@ def _lines(text: str) -> list[str]:
 
 def _hunk(lines: Sequence[str], start: int, end: int, new: Sequence[str]) -> str:
     """Written directly: diffing the whole file for each of thousands of mutants would take seconds."""
-    same = len(list(takewhile(bool, map(str.__eq__, lines[start:end], new))))
+    same = len(list(takewhile(bool, map(str.__eq__, lines[start:end], new, strict=False))))
     start, new = start + same, new[same:]
     before, old, after = (
         lines[max(0, start - _CONTEXT) : start],

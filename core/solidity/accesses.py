@@ -18,7 +18,7 @@ class Access(NamedTuple):
     container: str = ""  # the type of the struct, array or mapping that holds a single value
     key: str = ""  # that value's field, or its index if that is constant
 
-    def may_overlap(self, other: "Access") -> bool:
+    def may_overlap(self, other: Access) -> bool:
         return all(not (mine and its) or mine == its for mine, its in zip(self, other, strict=True))
 
 
@@ -38,7 +38,7 @@ class Effects:
     emits: bool = False
 
     @classmethod
-    def of(cls, code: Node, depth: int = 0) -> "Effects":
+    def of(cls, code: Node, depth: int = 0) -> Effects:
         parts = [_effects_at(node, depth) for node in code.walk()]
         return cls(
             frozenset(access for part in parts for access in (*part.used, *part.written)),
@@ -46,11 +46,11 @@ class Effects:
             any(part.emits for part in parts),
         )
 
-    def is_independent_of(self, other: "Effects") -> bool:
+    def is_independent_of(self, other: Effects) -> bool:
         """Whether the order of the two can change nothing but the order of their events."""
         return not (self._disturbs(other) or other._disturbs(self))
 
-    def _disturbs(self, other: "Effects") -> bool:
+    def _disturbs(self, other: Effects) -> bool:
         return any(written.may_overlap(used) for written in self.written for used in other.used)
 
 

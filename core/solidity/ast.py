@@ -26,7 +26,7 @@ _LOCATION = re.compile(r" (?:storage|memory|calldata|pointer|ref|slice|payable)\
 class Node:
     __slots__ = ("kind", "parent", "raw", "role", "source", "span", "tree")
 
-    def __init__(self, raw: dict[str, Any], tree: "Tree", parent: "Node | None", role: str) -> None:
+    def __init__(self, raw: dict[str, Any], tree: Tree, parent: Node | None, role: str) -> None:
         self.raw = raw
         self.tree = tree
         self.source = tree.source
@@ -36,16 +36,16 @@ class Node:
         start, length, _ = map(int, raw["src"].split(":"))
         self.span = Span(start, start + length)
 
-    def __getitem__(self, role: str) -> "Node":
+    def __getitem__(self, role: str) -> Node:
         return Node(self.raw[role], self.tree, self, role)
 
-    def child(self, role: str) -> "Node | None":
+    def child(self, role: str) -> Node | None:
         return self[role] if self.raw.get(role) else None
 
-    def children(self, role: str) -> list["Node"]:
+    def children(self, role: str) -> list[Node]:
         return [Node(raw, self.tree, self, role) for raw in self.raw.get(role) or () if raw]
 
-    def walk(self, into: Callable[["Node"], bool] | None = None) -> Iterator["Node"]:
+    def walk(self, into: Callable[[Node], bool] | None = None) -> Iterator[Node]:
         """This node and all below it, or only those below nodes that `into` accepts."""
         pending = [self]
         while pending:
@@ -58,14 +58,14 @@ class Node:
                     if isinstance(raw, dict) and "nodeType" in raw:
                         pending.append(Node(raw, self.tree, node, role))
 
-    def lineage(self) -> Iterator["Node"]:
+    def lineage(self) -> Iterator[Node]:
         """This node, then each ancestor."""
         node: Node | None = self
         while node:
             yield node
             node = node.parent
 
-    def enclosing(self, *kinds: str) -> "Node | None":
+    def enclosing(self, *kinds: str) -> Node | None:
         return next((node for node in self.lineage() if node.kind in kinds), None)
 
     @property
@@ -120,7 +120,7 @@ class Node:
         return self.constant
 
     @property
-    def bare(self) -> "Node":
+    def bare(self) -> Node:
         """This expression without the parentheses around it."""
         node = self
         while node.is_parentheses:
@@ -133,7 +133,7 @@ class Node:
         return is_tuple and len(self.raw["components"]) == 1
 
     @property
-    def declaration(self) -> "Node | None":
+    def declaration(self) -> Node | None:
         """What a name refers to, if that is declared in the same file."""
         return self.tree.declarations.get(self.raw.get("referencedDeclaration") or 0)
 

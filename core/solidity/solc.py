@@ -37,7 +37,7 @@ class Solc:
     is_javascript: bool = False
 
     @classmethod
-    def at(cls, path: Path) -> "Solc":
+    def at(cls, path: Path) -> Solc:
         answer = process.run([path, "--version"], timeout=60)
         version = parse_version(answer.stdout)
         if not version:

@@ -22,7 +22,7 @@ class Span(NamedTuple):
     start: int
     end: int
 
-    def holds(self, other: "Span") -> bool:
+    def holds(self, other: Span) -> bool:
         return self.start <= other.start and other.end <= self.end
 
 
@@ -43,7 +43,7 @@ class Source:
     saved: str = field(default="", compare=False)  # the file as it is on disk, if that differs
 
     @classmethod
-    def read(cls, file: Path, path: str) -> "Source":
+    def read(cls, file: Path, path: str) -> Source:
         """Like forge, this turns CRLF into LF."""
         try:
             saved = file.read_bytes().decode()

@@ -1,26 +1,22 @@
 """Groups items by a key, keeping their order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
 
 
-def dealt(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+def dealt[Item](items: Sequence[Item], most: int) -> list[Sequence[Item]]:
     """Dealt out like cards, into at most so many parts. None is empty."""
     count = min(len(items), most)
     return [items[start::count] for start in range(count)]
 
 
-def batches(items: Iterable[Item], size_of: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
+def batches[Item](items: Iterable[Item], size_of: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
     """Runs of items whose sizes add up to the limit at most. A larger item is a batch by itself."""
     batch: list[Item] = []
     total = 0

@@ -11,7 +11,7 @@ from core.support.process_groups import stopping_all
 
 def usable_cores() -> int:
     """The default number of jobs. A container or taskset may allow fewer cores than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager

@@ -1,16 +1,16 @@
 """Turns a model's complaints about a user's settings into one clear error."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from core.support.errors import UnderstudyError, unknown_name
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def validated(model: type[Model], fields: Mapping[str, Any], kind: str, where: str) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], fields: Mapping[str, Any], kind: str, where: str
+) -> Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:

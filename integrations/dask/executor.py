@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core.campaign.executor import Answer, DryRun, Task, Work
+from core.campaign.executor import DryRun, Task, Work
 from core.campaign.trial import TestId
 from core.campaign.verdict import Results
 from core.support.errors import UnderstudyError
@@ -57,7 +57,7 @@ class DaskExecutor:
             dry_run: DryRun = next(self._replies(self._preparing))
         return dry_run
 
-    def run(self, task: Task[Answer], work: Work[Answer]) -> None:
+    def run[Answer](self, task: Task[Answer], work: Work[Answer]) -> None:
         by_id = {mutant.id: mutant for mutant in work.mutants}
         verdicts = [(mutant.id, verdict) for mutant, verdict in work.mutants.items()]
         with _cluster_errors():

@@ -34,9 +34,7 @@ class Shipment:
     def unpack(self, top: Path) -> Path:
         """Returns the project's root under `top`."""
         with tarfile.open(fileobj=io.BytesIO(self.archive)) as archive:
-            # Our own client made the archive, so it is not filtered. Python 3.11.2 has no `filter` argument.
-            archive.extraction_filter = lambda member, _: member
-            archive.extractall(top)
+            archive.extractall(top, filter="fully_trusted")  # our own client made it
         return Sandbox(top).at(self.root)
 
 

@@ -18,7 +18,7 @@ class Compilers:
         self._pinned = pinned
 
     @classmethod
-    def find(cls, setting: str | None, root: Path, offline: bool, resolve: Callable[[], str]) -> "Compilers":
+    def find(cls, setting: str | None, root: Path, offline: bool, resolve: Callable[[], str]) -> Compilers:
         """`resolve` gives forge's own choice, as JSON, for a project that names no compiler."""
         if not setting:
             versions = (

@@ -36,7 +36,7 @@ class ForgeRunner:
         self._reading_output = threading.Lock()
         self._why_alone = cache(self._find_why_alone)
 
-    def new_worker(self) -> "ForgeWorker":
+    def new_worker(self) -> ForgeWorker:
         folder = self._plain.project.scratch / f"worker-{next(self._worker_numbers)}"
         return ForgeWorker(self._plain, self._output_of, self.sharing_key, folder)
 

@@ -82,7 +82,7 @@ def write(folder: Path, files: Mapping[str, str], *, overwrite: bool) -> None:
 def _manifest(folder: Path) -> dict[str, set[str]]:
     try:
         listed = json.loads((folder / _MANIFEST).read_bytes())["files"]
-    except (FileNotFoundError, ValueError, KeyError):
+    except FileNotFoundError, ValueError, KeyError:
         return {}
     empty = hashlib.sha256().hexdigest()  # what an interrupted write leaves
     return {n: {digest, empty} for n, digest in listed.items() if ".." not in Path(n).parts and n[0] != "/"}

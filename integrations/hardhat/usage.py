@@ -17,7 +17,7 @@ class Usage:
     uses_network: bool = False
 
     @classmethod
-    def observed(cls, answer: Answer) -> "Usage":
+    def observed(cls, answer: Answer) -> Usage:
         used = answer["used"]
         return cls(
             frozenset(used["variables"]),
@@ -28,8 +28,8 @@ class Usage:
             used["usesNetwork"],
         )
 
-    def __or__(self, other: "Usage") -> "Usage":
-        return Usage(*map(or_, astuple(self), astuple(other)))
+    def __or__(self, other: Usage) -> Usage:
+        return Usage(*map(or_, astuple(self), astuple(other), strict=True))
 
     @property
     def is_repeatable(self) -> bool:

@@ -28,7 +28,7 @@ class Project:
     passed_over: list[Unit] = field(default_factory=list)
 
     @property
-    def c_only(self) -> "Project":
+    def c_only(self) -> Project:
         return replace(self, units=[unit for unit in self.units if not unit.is_cpp])
 
 

@@ -37,7 +37,7 @@ class SyncedProject:
     outcomes: dict[Path, Outcome]
 
     @classmethod
-    def of(cls, project: Project, *, use_stubs: bool, jobs: int) -> "SyncedProject":
+    def of(cls, project: Project, *, use_stubs: bool, jobs: int) -> SyncedProject:
         """Without stubs, it syncs into the build folder, only to learn each source's symbols."""
         layout = (
             project.layout if use_stubs else replace(project.layout, stubs=work_folder(project) / "index")

@@ -10,14 +10,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from core.campaign.sandbox.sandbox import Sandbox
 from core.solidity.keccak import keccak256
 
 NOT_SCORED = "Not scored:"
 _HASH = re.compile(rb"(?<![0-9a-fA-F])[0-9a-fA-F]{64}(?![0-9a-fA-F])")
-Failure = TypeVar("Failure")
 
 
 class BuiltContract(NamedTuple):
@@ -102,7 +101,7 @@ def respell(sandbox: Sandbox, files: Iterable[Path], hashes: Mapping[str, str]) 
             sandbox.write(file, changed.decode(errors="surrogateescape"))
 
 
-def build_following(
+def build_following[Failure](
     pins: Sequence[Pin], sandbox: Sandbox, build: Callable[[], Failure | None]
 ) -> Failure | Pin | None:
     """Build, update the pins and build again, until they are right. Returns a pin that never is."""

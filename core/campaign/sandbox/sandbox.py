@@ -80,7 +80,7 @@ class Sandbox:
                 shutil.copyfile(real, copy)
                 copy.chmod(mode | stat.S_IWUSR)
 
-    def clone(self, top: Path, private: Sequence[Path]) -> "Sandbox":
+    def clone(self, top: Path, private: Sequence[Path]) -> Sandbox:
         """Only what lies under the real paths `private` gets a copy of its own; the rest is hard-linked."""
         prefixes = tuple(f"{self.at(path)}/" for path in private)
 
@@ -107,7 +107,7 @@ class Sandbox:
         copy.write_bytes(text.encode(errors="surrogateescape"))
         copy.chmod(mode)
 
-    def reset(self, paths: Iterable[Path], origin: "Sandbox", leave: Iterable[Path] = ()) -> None:
+    def reset(self, paths: Iterable[Path], origin: Sandbox, leave: Iterable[Path] = ()) -> None:
         """Undo every change under the real `paths` since this was cloned from `origin`.
 
         `leave` has files and folders of this copy that stay as they are.
@@ -181,7 +181,7 @@ def _restore(copy: str, original: str, leave: tuple[str, ...]) -> None:
 def _signature(path: str) -> object:
     try:
         status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     if stat.S_ISLNK(status.st_mode):
         return Path(path).readlink()

@@ -15,7 +15,7 @@ class Change:
     parts: tuple[tuple[Node, Edit], ...]
     # Another way to write the same program. Of changes that share one, only the first becomes a
     # mutant; none does if it is the original.
-    same_as: "Change | None" = None
+    same_as: Change | None = None
     only_logs: bool = False
     harmless_if: HarmlessIf | None = None  # with none, it may differ wherever it is reached
 
@@ -23,10 +23,10 @@ class Change:
     def edits(self) -> tuple[Edit, ...]:
         return tuple(edit for _, edit in self.parts)
 
-    def harmless(self, rule: HarmlessIf | None) -> "Change":
+    def harmless(self, rule: HarmlessIf | None) -> Change:
         return Change(self.parts, self.same_as, self.only_logs, rule)
 
-    def only_logging(self, only_logs: bool) -> "Change":
+    def only_logging(self, only_logs: bool) -> Change:
         return Change(self.parts, self.same_as, only_logs, self.harmless_if)
 
 

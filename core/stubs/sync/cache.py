@@ -63,7 +63,7 @@ def load_records(layout: Layout, stub: StubFiles) -> dict[str, SyncRecord]:
     try:
         stored = json.loads(_path(layout, stub).read_bytes())
         return {identity: SyncRecord(**fields) for identity, fields in stored.items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         # Without records, the source is simply read again.
         return {}
 

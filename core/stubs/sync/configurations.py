@@ -33,7 +33,7 @@ class Configuration:
     active: set[str]
 
     @classmethod
-    def of(cls, source: ParsedSource) -> "Configuration":
+    def of(cls, source: ParsedSource) -> Configuration:
         claims = {f"{symbol.name} {stored_fingerprint(symbol.signature)}" for symbol, _ in source.symbols}
         return cls(claims, source.active)
 

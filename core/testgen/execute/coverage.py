@@ -16,7 +16,7 @@ class CoverageCount:
     covered: int
     total: int
 
-    def __add__(self, other: "CoverageCount") -> "CoverageCount":
+    def __add__(self, other: CoverageCount) -> CoverageCount:
         return CoverageCount(self.covered + other.covered, self.total + other.total)
 
 

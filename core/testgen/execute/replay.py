@@ -39,7 +39,7 @@ class MemoryView:
     before: bytes = b""
     # Empty if it was freed, or cannot be read.
     after: bytes = b""
-    targets: dict[Slot, "MemoryView"] = field(default_factory=dict)
+    targets: dict[Slot, MemoryView] = field(default_factory=dict)
 
 
 @dataclass

@@ -34,8 +34,8 @@ class Block:
     key: Key
     shape: Shape
     # A root, or the block and the slot that point here.
-    origin: "Root | tuple[Block, Slot]"
-    values: dict[Slot, "int | Block | Signature"] = field(default_factory=dict)
+    origin: Root | tuple[Block, Slot]
+    values: dict[Slot, int | Block | Signature] = field(default_factory=dict)
 
     @property
     def root(self) -> Root | None:

@@ -23,20 +23,20 @@ class Scalar:
 @dataclass(frozen=True)
 class Pointer:
     # None for void and for incomplete types.
-    target: "Shape | None"
+    target: Shape | None
     is_stream: bool = False
     # What a parameter written as an array promises.
     least: int = 1
     size = 8
 
     @property
-    def element(self) -> "Shape":
+    def element(self) -> Shape:
         return CHAR if self.is_stream else self.target or BYTE
 
 
 @dataclass(frozen=True)
 class Array:
-    element: "Shape"
+    element: Shape
     count: int
 
     @property
@@ -48,7 +48,7 @@ class Array:
 class Field:
     # Empty for an anonymous member or an unnamed bit-field.
     name: str
-    shape: "Shape"
+    shape: Shape
     bit: int
     width: int | None
 
@@ -68,8 +68,8 @@ class Record:
 class Signature:
     """The type of a function."""
 
-    result: "Shape | None"
-    parameters: tuple["Shape", ...]
+    result: Shape | None
+    parameters: tuple[Shape, ...]
     variadic: bool
     size = 1
 

@@ -38,7 +38,7 @@ class FunctionUnderTest:
     # Further roots, which let stubs return different values on successive calls.
     sequences: tuple[Root, ...] = ()
 
-    def with_sequences(self) -> "FunctionUnderTest":
+    def with_sequences(self) -> FunctionUnderTest:
         """Adds the sequences as the last roots, so that every earlier case still means the same."""
         return replace(self, roots=self.roots + self.sequences, sequences=())
 

@@ -32,8 +32,7 @@ def require_angr() -> None:
     if not find_spec("angr"):
         raise UnderstudyError(
             "generating tests needs angr, which is not installed",
-            "Install the testgen extra: pip install 'understudy[testgen]', "
-            "or in a checkout: pip install '.[testgen]'",
+            "Install the testgen extra, in a checkout of Understudy: pip install '.[testgen]'",
         )
 
 
@@ -52,7 +51,7 @@ class Exploration:
         # Why it ended early, if it did.
         self.interruption = ""
 
-    def __enter__(self) -> "Exploration":
+    def __enter__(self) -> Exploration:
         context = multiprocessing.get_context("fork")
         self.reader, writer = context.Pipe(duplex=False)
         self.child = context.Process(target=_explore, args=(*self.arguments, writer))
@@ -65,7 +64,7 @@ class Exploration:
             while isinstance(found := self.reader.recv(), dict):
                 yield found
             self.interruption = found
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.child.join()
             self.interruption = "time limit" if self.child.exitcode == -signal.SIGPROF else "memory limit"
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import angr
+from angr import claripy
 
 from core.testgen.emit.cpp_view import caller_of
 from core.testgen.execute.builds import Program
@@ -16,8 +17,6 @@ from core.testgen.model.cases import Block, Case, Key, can_share, usual_count
 from core.testgen.model.literals import float_bits
 from core.testgen.model.shapes import Array, Pointer, Scalar, Signature, Slot
 from core.testgen.model.subject import FunctionUnderTest
-
-claripy: Any = getattr(angr, "claripy", None) or angr.sim_state.claripy
 
 _INPUTS, _SPACING, _FINISH = 0x5000_0000, 1 << 20, 0x4FFF_0000
 # The search ends after this many steps with no new edge. Unlike a time limit, that is repeatable.

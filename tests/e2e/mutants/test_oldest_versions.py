@@ -10,14 +10,14 @@ import pytest
 from tests.e2e.mutants.support import ADDER, REPOSITORY, command, project, run, write
 
 
-def test_a_campaign_with_the_lower_bound_of_every_dependency(tmp_path):
+def test_a_campaign_with_the_lower_bound_of_every_dependency_on_the_newest_python(tmp_path):
     declared = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
     assert all(">=" in requirement for requirement in declared)
     pins = [requirement.replace(">=", "==") for requirement in declared]
     pip = [sys.executable, "-m", "pip"]
     run(tmp_path, [*pip, "wheel", "--no-deps", "--no-build-isolation", REPOSITORY])
     (wheel,) = tmp_path.glob("*.whl")
-    run(tmp_path, [sys.executable, "-m", "venv", "--without-pip", "env"])
+    run(tmp_path, ["python3.15", "-m", "venv", "--without-pip", "env"])
     run(tmp_path, [*pip, "--python", tmp_path / "env/bin/python", "install", "--no-compile", wheel, *pins])
 
     test = "function test_add() public { require(new Adder().add(2, 3) == 5); }"

@@ -88,7 +88,7 @@ def test_without_the_extra_it_says_how_to_install_it(project):
     project.database(["a.c"], build="out")
     script = "import sys; sys.modules['angr'] = None; import integrations.stubs.__main__"
     output = project.run(sys.executable, "-c", script, "tests", "a.c", "-p", "out", status=2)
-    assert "pip install 'understudy[testgen]'" in output
+    assert "pip install '.[testgen]'" in output
 
 
 def test_without_valgrind_it_says_how_to_install_it(project):
