@@ -51,7 +51,8 @@ class Sandbox:
     top: Path
 
     def at(self, real: Path) -> Path:
-        return self.top / Path(os.path.normpath(real)).relative_to("/")
+        assert real.is_absolute()
+        return self.top / os.path.normpath(real).lstrip("/")  # `relative_to` is too slow for every file
 
     def real(self, copy: Path) -> Path:
         return "/" / copy.relative_to(self.top)
