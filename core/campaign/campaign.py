@@ -1,7 +1,7 @@
 """What every stage of a campaign is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from core.campaign.executor import DryRun, Executor
 from core.campaign.options import Listener, Options
@@ -22,6 +22,7 @@ class Campaign:
     timing: Timing
     redact: Callable[[str], str]
     deadline: float | None = None  # for testing mutants, on the monotonic clock
+    earlier: Mapping[Mutant, Verdict] = field(default_factory=dict)  # the last report's, in unchanged files
 
     def evidence(self, mutant: Mutant, dry_run: DryRun) -> Evidence:
         return without_flaky(dry_run.evidence[mutant.source.path], self.executor.flaky)

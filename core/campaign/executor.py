@@ -29,7 +29,7 @@ class DryRun:
 
     tests: Sequence[TestId]
     pins: Sequence[Pin]
-    evidence: Mapping[str, Evidence]  # for each file that has a pending mutant
+    evidence: Mapping[str, Evidence]  # for each file that has a pending or an earlier mutant
     passed: Mapping[TestId, str | None]  # with the fingerprint of each
 
 
@@ -99,6 +99,7 @@ class LocalExecutor:
     def prepare(self, results: Results) -> DryRun:
         # Judged ones too, so that the sources equal those of an earlier build that the tool has kept.
         mutants = [m for m, verdict in results.verdicts.items() if verdict.status is not Status.IGNORED]
+        mutants = [mutant for mutant in mutants if not mutant.is_patch]
         plain, switched = (
             self._plain_in_background(results),
             self._pool.submit(self._switch, mutants if results.pending else []),
@@ -113,7 +114,10 @@ class LocalExecutor:
         return DryRun(
             sorted({*project.fingerprints, *project.baseline.flaky}),
             project.plain.pins,
-            {path: project.evidence_for(path) for path in {m.source.path for m in results.pending}},
+            {
+                path: project.evidence_for(path)
+                for path in {m.source.path for m in (*results.pending, *results.earlier)}
+            },
             project.fingerprints,
         )
 

@@ -1,8 +1,10 @@
 """A campaign, from start to end."""
 
 from dataclasses import replace
+from functools import partial
 
 from core.campaign.campaign import Campaign, Interrupted
+from core.campaign.stages.carrying import recall_earlier, with_earlier
 from core.campaign.stages.dry_run import run_without_mutants
 from core.campaign.stages.equivalents import ignore_equivalents
 from core.campaign.stages.generation import make_mutants
@@ -24,10 +26,12 @@ def run_campaign(campaign: Campaign) -> Results:
         if must_build:
             campaign.executor.start(results)
         results = make_mutants(campaign, results)
-        results = reuse_unchanged(campaign.store, results)
+        results = reuse_unchanged(campaign.store, with_earlier(results, campaign.earlier))
+        results = recall_earlier(results, partial(reuse_unchanged, campaign.store))
         if must_build or results.pending:
             dry_run = run_without_mutants(campaign, results)
             results = replace(results, tests=dry_run.tests, flaky=campaign.executor.flaky)
+            results = recall_earlier(results, partial(reuse_unaffected, campaign, dry_run))
             for stage in STAGES:
                 results = stage(campaign, dry_run, results)
     except KeyboardInterrupt as interrupt:

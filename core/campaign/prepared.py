@@ -74,9 +74,13 @@ class PreparedProject:
         self, mutants: Mapping[Mutant, Verdict], *, may_build: bool
     ) -> Iterator[tuple[Judge, Collection[Mutant]]]:
         """Each judge with its share of the mutants. A judge is made ready only when it is asked for."""
-        if self.options.strategy is Strategy.REBUILD:
-            yield self.reference_judge, mutants
+        # A patch may change any part of its file, so no test can be left out for it.
+        by_rebuild = [m for m in mutants if m.is_patch or self.options.strategy is Strategy.REBUILD]
+        if by_rebuild:
+            yield self.reference_judge, by_rebuild
+        if len(by_rebuild) == len(mutants):
             return
+        mutants = {mutant: verdict for mutant, verdict in mutants.items() if not mutant.is_patch}
         apart = {mutant: mutants[mutant] for mutant in self.switched.apart if mutant in mutants}
         if not (self._apart or (may_build and len(apart) >= _WORTH_A_BUILD_APART)):
             apart = {}

@@ -44,6 +44,7 @@ class Verdict:
     # Those of them in which a survivor may differ from the original; None if its operator cannot tell.
     infects: Sequence[TestId] | None = None
     is_reused: bool = False
+    dismissed: Status | None = None  # what an Ignored mutant was, until a person dismissed it
 
     @property
     def killers(self) -> list[TestId]:
@@ -112,6 +113,8 @@ class Results:
     passed_before: Mapping[TestId, str] = field(default_factory=dict)
     seconds: Mapping[str, float] = field(default_factory=dict)  # per stage
     rechecks: Mapping[Mutant, Recheck] = field(default_factory=dict)
+    # Those of a wider campaign before this one, which this one does not test.
+    earlier: Mapping[Mutant, Verdict] = field(default_factory=dict)
 
     def having(self, *statuses: Status) -> list[Mutant]:
         return [mutant for mutant, verdict in self.verdicts.items() if verdict.status in statuses]
@@ -122,6 +125,13 @@ class Results:
 
     def with_verdicts(self, verdicts: Mapping[Mutant, Verdict]) -> Results:
         return replace(self, verdicts={**self.verdicts, **verdicts})
+
+    def with_earlier(self) -> Results:
+        """As one campaign, in the order of the sources."""
+        whole = sorted(
+            {**self.earlier, **self.verdicts}.items(), key=lambda i: (i[0].source.path, i[0].span.start)
+        )
+        return replace(self, verdicts=dict(whole), earlier={}) if self.earlier else self
 
 
 def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from core.mutation.mutant import Member, Mutant, plain_signature
 from core.mutation.operators.base import Change, Operator
 from core.mutation.schemata.slot_finding import slot_for
+from core.mutation.subject import Subject
+from core.mutation.subject_finding import SubjectFinder
 from core.solidity.ast import Node, Tree
 from core.solidity.source import Source, Span, tokens
 from core.support.grouping import grouped
@@ -17,7 +19,7 @@ def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
     by_kind = grouped(tree.nodes, lambda node: node.kind)
     seen: set[tuple[Span, bytes]] = set()
     repeats: Counter[str] = Counter()
-    mutants = []
+    mutants, subjects = [], SubjectFinder(tree)
     for operator in operators:
         for node in (node for kind in operator.kinds for node in by_kind.get(kind, ())):
             for change in operator.suggest(node):
@@ -31,7 +33,9 @@ def candidates(tree: Tree, operators: Sequence[Operator]) -> list[Mutant]:
                 ):
                     seen.update(programs)
                     digest = hashlib.sha256(f"{identity}\0{repeats[identity]}".encode()).hexdigest()
-                    mutants.append(_mutant(digest[:10], operator, change, member))
+                    mutants.append(
+                        _mutant(digest[:10], operator, change, member, subjects.find(operator, change))
+                    )
     return sorted(mutants, key=lambda mutant: mutant.span.start)
 
 
@@ -71,7 +75,7 @@ def _programs(source: Source, change: Change) -> Iterator[tuple[Span, bytes]]:
         spelling = spelling.same_as
 
 
-def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member) -> Mutant:
+def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member, subject: Subject) -> Mutant:
     slots = tuple(filter(None, (slot_for(node, edit.span) for node, edit in change.parts)))
     if len(slots) < len(change.parts):
         slots = ()
@@ -85,6 +89,7 @@ def _mutant(mutant_id: str, operator: Operator, change: Change, member: Member) 
         change.only_logs,
         any(_steers_loop(node) for node, _ in change.parts),
         change.harmless_if,
+        subject,
     )
 
 

@@ -34,6 +34,8 @@ class Watch:
     span: Span
     pieces: tuple[Piece, ...]
     helpers: tuple[str, ...] = ()  # the functions that it needs in the switch's library
+    # It also evaluates a mutant, which calls these functions. If that reverts, the run is not the original's.
+    runs_mutant: frozenset[str] | None = None
 
     @property
     def wraps(self) -> bool:
@@ -61,6 +63,7 @@ class HarmlessIf:
     conditions: tuple[Condition, ...] = ()
     drops_calls: bool = False  # they change nothing, but a cheatcode could be counting them
     drops_modifier: str = ""  # then it holds only if that modifier does nothing but check
+    unless: str = ""  # for people: a clause that says when it does differ
 
 
 def all_of(rules: Iterable[HarmlessIf | None]) -> HarmlessIf | None:
@@ -73,5 +76,6 @@ def all_of(rules: Iterable[HarmlessIf | None]) -> HarmlessIf | None:
             (*whole.conditions, *rule.conditions),
             whole.drops_calls or rule.drops_calls,
             whole.drops_modifier or rule.drops_modifier,
+            whole.unless or rule.unless,
         )
     return whole

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from core.mutation.infection import HarmlessIf
 from core.mutation.schemata.slots import ConstantSlot, Slot
+from core.mutation.subject import Subject
 from core.solidity.keccak import selector_of
 from core.solidity.outline import Place
 from core.solidity.source import Edit, Source, Span
+
+PATCH = "patch"  # in place of an operator, for a mutant that a person wrote
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,15 @@ class Mutant:
     only_logs: bool = False  # it changes which events are logged, and nothing else
     steers_loop: bool = False  # so it may make the loop run until the gas is gone
     harmless_if: HarmlessIf | None = None
+    subject: Subject | None = None  # a report has it only for the undetected, and an old one not at all
 
     @property
     def span(self) -> Span:
         return Span(self.edits[0].span.start, self.edits[-1].span.end)
+
+    @property
+    def is_patch(self) -> bool:
+        return self.operator == PATCH
 
     @property
     def is_in_constant(self) -> bool:

@@ -1,28 +1,33 @@
-"""Survivors as SARIF 2.1.0 results, for code scanning."""
+"""Findings as SARIF 2.1.0 results, for code scanning."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from core.campaign.verdict import UNDETECTED, Results, Status
 from core.mutation import operators
-from core.mutation.mutant import Mutant
+from core.mutation.mutant import PATCH, Mutant
 from core.mutation.operators.base import Operator
+from core.mutation.subject import Stake
+from core.report import wording
+from core.report.findings import Finding
 from core.report.mutation_json import About
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _HELP = (
     "The tests still pass with this change to the code. Add a test that fails with it. If the change "
-    "does not matter, put the comment `// understudy: ignore` and a reason on its line."
+    "does not matter, run `understudy dismiss` with the finding's id and a reason."
 )
+_LEVELS = {Stake.ACCESS: "error", Stake.VALUE: "error", Stake.EVENTS: "note"}
+_BY_HAND = Operator(PATCH, (), ("x", "y"), "A change that a person wrote, as a patch.", lambda _: ())
+_MOST_LOCATIONS = 100  # GitHub shows no more
 
 
-def sarif(results: Results, about: About) -> dict[str, Any]:
-    rules = [_rule(operator) for operator in operators.ALL]
-    survivors = ((m, v.status) for m, v in results.verdicts.items() if v.status in UNDETECTED)
+def sarif(findings: Sequence[Finding], about: About) -> dict[str, Any]:
+    rules = [_rule(operator) for operator in (*operators.ALL, _BY_HAND)]
     run = {
         "tool": {"driver": {"name": "Understudy", "version": about.version, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(mutant, status, about.repository_prefix) for mutant, status in survivors],
+        "results": [_result(finding, about.repository_prefix) for finding in findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -44,7 +49,33 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
-def _result(mutant: Mutant, status: Status, prefix: str) -> dict[str, Any]:
+def _result(finding: Finding, prefix: str) -> dict[str, Any]:
+    lead, *others = finding.verdicts
+    text = (
+        f"{wording.title(finding)} ({wording.label(finding)}, {finding.id}): "
+        f"{wording.what_is_untested(finding)} {wording.change(lead)} "
+        f"{wording.why_it_survived(lead, finding.verdicts[lead])}"
+    )
+    return {
+        "ruleId": lead.operator,
+        "level": "note" if finding.gap.doubt else _LEVELS.get(finding.stake, "warning"),
+        "message": _unlinked(text),
+        "locations": [_location(lead, prefix)],
+        "relatedLocations": [
+            {"id": number, **_location(mutant, prefix), "message": _unlinked(wording.change(mutant))}
+            for number, mutant in enumerate(others[:_MOST_LOCATIONS], 1)
+        ],
+        "partialFingerprints": {"understudyMutant/v1": lead.id, "understudyFinding/v1": finding.id},
+        "properties": {"mutants": [mutant.id for mutant in finding.verdicts]},
+    }
+
+
+def _unlinked(text: str) -> dict[str, str]:
+    """In SARIF, brackets in a result's message make links."""
+    return _message(text.translate(str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})))
+
+
+def _location(mutant: Mutant, prefix: str) -> dict[str, Any]:
     start, end = map(mutant.source.position, mutant.span)
     region = {
         "startLine": start.line,
@@ -52,21 +83,9 @@ def _result(mutant: Mutant, status: Status, prefix: str) -> dict[str, Any]:
         "endLine": end.line,
         "endColumn": end.column,
     }
-    finding = "No test fails" if status is Status.SURVIVED else "No test runs this, so none fails"
-    before, after = (" ".join(text.split()) for text in (mutant.original, mutant.replacement))
-    text = f"{finding} if '{before}' becomes '{after}'."
     return {
-        "ruleId": mutant.operator,
-        "level": "warning",
-        # In SARIF, brackets in a result's message make links.
-        "message": _message(text.translate(str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"}))),
-        "locations": [
-            {
-                "physicalLocation": {
-                    "artifactLocation": {"uri": quote(prefix + mutant.source.path)},
-                    "region": region,
-                }
-            }
-        ],
-        "partialFingerprints": {"understudyMutant/v1": mutant.id},
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(prefix + mutant.source.path)},
+            "region": region,
+        }
     }

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from core.solidity.declared import Declared
 from core.solidity.source import Source, Span
 
 _ENDS_WITH_SEMICOLON = {
@@ -45,18 +46,24 @@ class Node:
     def children(self, role: str) -> list[Node]:
         return [Node(raw, self.tree, self, role) for raw in self.raw.get(role) or () if raw]
 
+    @property
+    def parts(self) -> list[Node]:
+        """The nodes directly below this one, in any role."""
+        return [
+            Node(raw, self.tree, self, role)
+            for role, value in self.raw.items()
+            for raw in (value if isinstance(value, list) else (value,))
+            if isinstance(raw, dict) and "nodeType" in raw
+        ]
+
     def walk(self, into: Callable[[Node], bool] | None = None) -> Iterator[Node]:
         """This node and all below it, or only those below nodes that `into` accepts."""
         pending = [self]
         while pending:
             node = pending.pop()
             yield node
-            if into and not into(node):
-                continue
-            for role, value in node.raw.items():
-                for raw in value if isinstance(value, list) else (value,):
-                    if isinstance(raw, dict) and "nodeType" in raw:
-                        pending.append(Node(raw, self.tree, node, role))
+            if not into or into(node):
+                pending += node.parts
 
     def lineage(self) -> Iterator[Node]:
         """This node, then each ancestor."""
@@ -156,6 +163,11 @@ class Node:
         )
 
     @property
+    def is_attached(self) -> bool:
+        """Whether this is `x.f`, for a function that takes `x` as its first argument."""
+        return self.kind == "MemberAccess" and bool(re.search("bound_to|attached_to", self.type_identifier))
+
+    @property
     def opcode(self) -> str:
         """The name of the function, if this is a call in assembly."""
         return str(self.raw["functionName"]["name"]) if self.kind == "YulFunctionCall" else ""
@@ -163,12 +175,23 @@ class Node:
 
 class Tree:
     def __init__(
-        self, raw: dict[str, Any], source: Source, version: tuple[int, ...], via_ir: bool = False
+        self,
+        raw: dict[str, Any],
+        source: Source,
+        version: tuple[int, ...],
+        via_ir: bool = False,
+        read_declared: Callable[[], Declared] = Declared,
     ) -> None:
+        self._read_declared = read_declared
         self.source = source
         self.via_ir = via_ir
         self.version = version
         self.root = Node(raw, self, None, "")
+
+    @property
+    def declared(self) -> Declared:
+        """In this file and its imports. The first use may run solc."""
+        return self._read_declared()
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -179,5 +202,5 @@ class Tree:
         return {
             node.raw["id"]: node
             for node in self.nodes
-            if node.kind in ("VariableDeclaration", "FunctionDefinition")
+            if node.kind in ("VariableDeclaration", "FunctionDefinition", "ModifierDefinition")
         }

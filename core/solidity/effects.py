@@ -43,6 +43,47 @@ def only_checks(modifier: Node) -> bool:
     return bool(statements) and placeholders == [statements[-1].span] and changes_nothing(modifier)
 
 
+def always_reverts(statement: Node) -> bool:
+    last = _last_of(statement)
+    is_call = last.kind == "ExpressionStatement" and last["expression"].kind == "FunctionCall"
+    # Some projects revert through a helper, as in `Error.selector.revertWith()`.
+    name = last["expression"]["expression"].name if is_call else ""
+    return last.kind == "RevertStatement" or bool(re.fullmatch(r"_?revert(?:With)?", name))
+
+
+def always_leaves(statement: Node) -> bool:
+    """Whether the statement after it never runs next."""
+    last = _last_of(statement)
+    is_revert = last.kind == "ExpressionStatement" and last["expression"].is_call_of("revert")
+    return is_revert or last.kind in ("Return", "Break", "Continue", "RevertStatement")
+
+
+def _last_of(statement: Node) -> Node:
+    return (statement.children("statements") or [statement])[-1]
+
+
+def refusal_of(statement: Node) -> Node | None:
+    """If a statement is there to refuse some calls: its condition, or its call of a function that checks."""
+    if statement.kind == "IfStatement":
+        bodies = (body for body in statement.parts if body.role != "condition")
+        return statement["condition"] if any(map(always_reverts, bodies)) else None
+    if statement.kind != "ExpressionStatement" or (call := statement["expression"]).kind != "FunctionCall":
+        return None
+    if call.is_call_of("require") or call.is_call_of("assert"):
+        return call.children("arguments")[0]
+    if call.is_call_of("revert"):
+        return None
+    # A call that only reads, and whose result is dropped, can do nothing but revert.
+    return call if _READING_CALL.match(call["expression"].type_identifier) and not _fills(call) else None
+
+
+def _fills(call: Node) -> bool:
+    """A function that is handed memory may be there to write to it, unless its name says that it checks."""
+    return is_handed_memory(call) and not re.search(
+        r"(?i)check|valid|verif|requir|assert", call["expression"].name
+    )
+
+
 def never_reverts(expression: Node) -> bool:
     return not any(map(may_revert_at, expression.walk()))
 

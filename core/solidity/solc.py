@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from core.solidity.ast import Tree
+from core.solidity.declared import Declared, read_declared, without_bulk
 from core.solidity.source import Source
 from core.support import process
 from core.support.errors import BaselineError, UnderstudyError
@@ -75,7 +77,18 @@ class Compilation:
         output = self._compile(sources, {"": ["ast"]})
         self._must_compile(output)
         via_ir = bool(self.settings.get("viaIR"))
-        return [Tree(output["sources"][s.path]["ast"], s, self.solc.version, via_ir) for s in sources]
+
+        @cache
+        def declared() -> Declared:
+            files = output["sources"]
+            if len(files) > len(sources):  # the same request gives the imports the same ids
+                units = {self.prefix + source.path: source for source in sources}
+                files = self._ask(units, {"*": {"": ["ast"]}}, object_hook=without_bulk)["sources"]
+            return read_declared(file["ast"] for file in files.values())
+
+        return [
+            Tree(output["sources"][s.path]["ast"], s, self.solc.version, via_ir, declared) for s in sources
+        ]
 
     def parse_each(self, units: Mapping[str, Source]) -> Iterator[Tree]:
         """The ASTs of a whole build, whose files are given by solc's names for them.
@@ -116,7 +129,7 @@ class Compilation:
         units = {self.prefix + source.path: source for source in sources}
         return self._without_prefix(self._ask(units, dict.fromkeys(units, outputs)))
 
-    def _ask(self, units: Mapping[str, Source], selection: Mapping[str, Any]) -> Any:
+    def _ask(self, units: Mapping[str, Source], selection: Mapping[str, Any], **reading: Any) -> Any:
         settings = {key: value for key, value in self.settings.items() if key != "modelChecker"}
         request = {
             "language": "Solidity",
@@ -126,11 +139,11 @@ class Compilation:
         command = [str(self.solc.path), "--standard-json", *self.arguments]
         answer = process.run(command, cwd=self.folder, stdin=json.dumps(request))
         try:
-            return json.loads(answer.stdout)
+            return json.loads(answer.stdout, **reading)
         except json.JSONDecodeError as error:
             raise UnderstudyError(f"{self.solc} failed:\n{answer.log}", "Check the compiler.") from error
         except RecursionError as error:
-            paths = ", ".join(units[unit].path for unit in selection)
+            paths = ", ".join(units[unit].path for unit in selection if unit in units)
             raise UnderstudyError(
                 f"code in {paths} nests deeper than about 400 levels",
                 "Name the other sources, or split the longest expression.",

@@ -14,7 +14,9 @@ class UnderstudyError(Exception):
         self.hint = hint
 
 
-class ScoreTooLow(UnderstudyError):
+class GateFailed(UnderstudyError):
+    """The score is too low, or there are new findings."""
+
     exit_code = 1
 
 

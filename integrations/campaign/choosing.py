@@ -15,11 +15,21 @@ from core.mutation.mutant import Mutant
 from core.support.errors import UnderstudyError, unknown_name
 from core.support.hashing import digest, hash_file
 from integrations.campaign import git, reports
+from integrations.campaign.patches import patch_files, read_patches
 from integrations.campaign.settings import Settings
 from integrations.campaign.sources import is_test_contract
 from integrations.gambit.config import read_config
 
-_CHOOSE_NOTHING = {"fail_under", "fresh", "jobs", "scheduler", "time_budget", "verbose", "verify"}
+_CHOOSE_NOTHING = {
+    "fail_on_new",
+    "fail_under",
+    "fresh",
+    "jobs",
+    "scheduler",
+    "time_budget",
+    "verbose",
+    "verify",
+}
 
 
 @dataclass(frozen=True)
@@ -43,14 +53,30 @@ class Chooser:
         self._rules = cache(lambda source: list(rules_in(source)))
         self.paths = [request.file for request in self._requests if request.file] or settings.paths
         choices = settings.model_dump(exclude=_CHOOSE_NOTHING)
-        self.fingerprint = digest(choices, config and hash_file(config), self._base)
+        patches = (
+            {str(file): hash_file(file) for file in patch_files(settings.patches)} if settings.patches else {}
+        )
+        self.fingerprint = digest(choices, config and hash_file(config), self._base, patches)
+        narrowing = (
+            settings.contracts,
+            settings.functions,
+            settings.mutations,
+            settings.num_mutants,
+            settings.only,
+        )
+        self.is_partial = bool(
+            config or settings.since or any(narrowing)
+        )  # it leaves out some of a file's mutants
         self.all_shards = ""  # a hash of the mutants of every shard
 
     def choose(self, targets: Sequence[Target]) -> dict[Mutant, Verdict]:
         settings = self._settings
-        by_id = self._retested(targets) or {
-            mutant.id: mutant for request in self._requests for mutant in self._requested(request, targets)
-        }
+        by_id = self._retested(targets)
+        if not by_id:
+            sources = {target.source.path: target.source for target in targets}
+            patches = list(read_patches(settings.patches, self._root, sources)) if settings.patches else []
+            made = (mutant for request in self._requests for mutant in self._requested(request, targets))
+            by_id = {mutant.id: mutant for mutant in (*made, *patches)}
         if not (by_id or self._base):
             raise UnderstudyError(
                 f"nothing to mutate in the {len(targets)} chosen source files that the project builds",
@@ -70,7 +96,7 @@ class Chooser:
         ids, outdir = frozenset(self._settings.only), self._settings.outdir
         if not (ids and (outdir / reports.REPORT).exists()):
             return {}
-        paths = {mutant.source.path for mutant in reports.read_report(outdir)[0].verdicts if mutant.id in ids}
+        paths = {m.source.path for m in reports.read_folder(outdir)[0].with_earlier().verdicts if m.id in ids}
         chosen = tuple(dict.fromkeys(o for request in self._requests for o in request.selection.operators))
         targets = [target for target in targets if target.source.path in paths]
         found = generate(targets, Selection(operators=chosen, ids=ids), is_test=is_test_contract)

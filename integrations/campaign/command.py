@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from integrations.campaign.report_commands import FailUnder
+from integrations.campaign.report_commands import FailOnNew, FailUnder
 
 _TOOL_ARGUMENTS = "understudy.tool_arguments"
 _NAMES = "Repeat the flag, or separate names with commas."
@@ -86,6 +86,10 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
             str | None, Option(metavar="10m", help="Leave what does not fit Pending.")
         ] = None,
         fail_under: FailUnder = None,
+        fail_on_new: FailOnNew = None,
+        patches: Annotated[
+            Path | None, Option(metavar="DIR", help="Also judge these hand-written mutants.")
+        ] = None,
         fresh: Annotated[bool, Option("--fresh", help="Reuse no stored verdict or build.")] = False,
         matrix: Annotated[bool, Option("--matrix", help="Run every reaching test; list idle ones.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
@@ -112,6 +116,8 @@ def add_mutate_command(app: typer.Typer, tool: str) -> None:
             "shard": shard,
             "time_budget": time_budget,
             "fail_under": fail_under,
+            "fail_on_new": fail_on_new and fail_on_new.absolute(),
+            "patches": patches and patches.absolute(),
             "fresh": fresh or None,
             "matrix": matrix or None,
             "scheduler": scheduler,

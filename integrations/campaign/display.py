@@ -1,4 +1,4 @@
-"""What `mutate` shows: survivors, and little else."""
+"""What `mutate` shows: the worst findings, and little else."""
 
 import os
 import shlex
@@ -11,16 +11,20 @@ from rich.text import Text
 
 from core.campaign.sandbox.pins import NOT_SCORED
 from core.campaign.trial import TestId
-from core.campaign.verdict import ERRORS, UNDETECTED, Recheck, Results, Status, Verdict, score, tally
+from core.campaign.verdict import ERRORS, UNDETECTED, Recheck, Results, Status, Verdict, tally
 from core.mutation.mutant import Mutant
+from core.report import wording
 from core.report.diff import changed_lines
+from core.report.findings import Finding, findings_in
 from core.report.matrix import idle_and_redundant
 from core.report.mutation_json import About
-from core.report.survivors import survivors
 from core.report.table import score_table
 from core.solidity.solc import Solc
-from core.support.errors import ScoreTooLow, UnderstudyError, unknown_name
+from core.support.errors import UnderstudyError, unknown_name
 from integrations.cli import console
+
+_MOST_FINDINGS = 20
+_INDENT = "    "
 
 
 def compilers(used: Sequence[Solc]) -> None:
@@ -39,8 +43,16 @@ def listing(mutants: Sequence[Mutant]) -> None:
 
 
 def summary(results: Results, about: About, report: Path) -> None:
-    for mutant, remark in survivors(results).items():
-        _mutant(mutant, results.verdicts[mutant], remark)
+    findings = findings_in(results)
+    for number, finding in enumerate(findings[:_MOST_FINDINGS], 1):
+        _finding(finding, f"{number}. ")
+        others = len(finding.verdicts) - 1
+        _mutant(finding.lead, finding.verdicts[finding.lead], f"and {others} more" if others else "")
+        console.out.print()
+    if rest := findings[_MOST_FINDINGS:]:
+        console.out.print(
+            f"{wording.count(len(rest), 'more finding')} in mutation.html: {wording.count_by_label(rest)}\n"
+        )
     heading, *rows = score_table(results)
     table = Table(
         Column(heading[0], overflow="fold"),
@@ -50,7 +62,7 @@ def summary(results: Results, about: About, report: Path) -> None:
     )
     for row in rows:
         table.add_row(*map(Text, row))
-    console.out.print("", table, "", sep="\n")
+    console.out.print(table, "", sep="\n")
     if about.matrix:
         titles = "Tests that kill nothing", "Tests that the others make redundant"
         for title, tests in zip(titles, idle_and_redundant(results), strict=True):
@@ -59,6 +71,10 @@ def summary(results: Results, about: About, report: Path) -> None:
     counts = tally(results.verdicts.values())
     if reused := sum(verdict.is_reused for verdict in results.verdicts.values()):
         console.note(f"{reused} verdicts are from an earlier run; --fresh starts over")
+    if kept := sum(verdict.status is not Status.PENDING for verdict in results.earlier.values()):
+        console.note(f"{kept} other verdicts still hold; `understudy report` shows them too")
+    if dismissed := sum(bool(verdict.dismissed) for verdict in results.verdicts.values()):
+        console.note(f"{dismissed} undetected mutants are dismissed, so are not scored")
     if errors := sum(counts[status] for status in ERRORS):
         console.warn(
             f"{errors} mutants failed to build or to run, so are not scored; see {report.parent / 'logs'}"
@@ -70,38 +86,41 @@ def summary(results: Results, about: About, report: Path) -> None:
         console.warn(f"{test} is flaky with no mutant on, so it kills nothing")
 
 
-def gate(results: Results, fail_under: float | None) -> None:
-    counts = tally(results.verdicts.values())
-    percent = score(counts)
-    if fail_under is None:
-        return
-    if percent is not None and percent < fail_under:
-        raise ScoreTooLow(
-            f"the score, {percent:.2f}%, is under {fail_under:g}%", "Write tests for the survivors."
-        )
-    if percent is None and counts[Status.PENDING] + counts[Status.RUNTIME_ERROR]:
-        raise ScoreTooLow(
-            "no mutant got a verdict, so there is no score", "Allow more time, or see the logs."
-        )
+def by_id(results: Results, about: About, name: str, folder: Path) -> None:
+    mutants = {mutant.id: mutant for mutant in results.verdicts}
+    findings = {finding.id: finding for finding in findings_in(results)}
+    if name in findings:
+        _finding(findings[name])
+        for mutant, verdict in findings[name].verdicts.items():
+            _mutant(mutant, verdict)
+        console.out.print(f"If it needs no test:\n    understudy dismiss {name} --reason TEXT")
+    elif name in mutants:
+        _one_mutant(mutants[name], results.verdicts[mutants[name]], about, folder)
+        for finding in (finding for finding in findings.values() if mutants[name] in finding.verdicts):
+            console.out.print(
+                f"Finding {finding.id} ({wording.label(finding)}): {wording.what_is_untested(finding)}"
+            )
+    else:
+        raise unknown_name("finding or mutant", name, [*mutants, *findings])
 
 
-def one_mutant(results: Results, about: About, mutant_id: str, folder: Path) -> None:
-    by_id = {mutant.id: mutant for mutant in results.verdicts}
-    if mutant_id not in by_id:
-        raise unknown_name("mutant", mutant_id, by_id)
-    verdict = results.verdicts[by_id[mutant_id]]
-    _mutant(by_id[mutant_id], verdict)
+def _one_mutant(mutant: Mutant, verdict: Verdict, about: About, folder: Path) -> None:
+    _mutant(mutant, verdict)
+    if verdict.status in UNDETECTED:
+        console.out.print(_sentence(wording.why_it_survived(mutant, verdict)))
     if verdict.reason:
         console.out.print(f"Reason: {verdict.reason}")
     if verdict.killers:
         _list("Killed by", verdict.killers)
     if verdict.reached_by or verdict.status in UNDETECTED:
         _list("Reached by", verdict.reached_by)
+    if verdict.infects:
+        _list("It differs in", verdict.infects)
     console.out.print(
-        f"Test it again, from the project's root:\n    {about.command.replace('{id}', mutant_id, 1)}"
+        f"Test it again, from the project's root:\n    {about.command.replace('{id}', mutant.id, 1)}"
     )
     if verdict.status in UNDETECTED:
-        patch = shlex.quote(str((folder / "patches" / f"{mutant_id}.patch").absolute()))
+        patch = shlex.quote(str((folder / "patches" / f"{mutant.id}.patch").absolute()))
         console.out.print(f"Put it in your tree, to write a test for it:\n    git apply {patch}")
 
 
@@ -127,12 +146,28 @@ def verification(rechecks: Mapping[Mutant, Recheck]) -> None:
     console.out.print(f"Verified: all {len(rechecks)} verdicts equal the rebuild's{detail}")
 
 
+def _finding(finding: Finding, number: str = "") -> None:
+    style = "dim" if finding.gap.doubt else "yellow"
+    title = number + wording.title(finding)
+    console.out.print(
+        Text.assemble((title, "bold"), "  ", (wording.label(finding), style), (f"  {finding.id}", "dim"))
+    )
+    console.out.print(_sentence(wording.what_is_untested(finding)))
+    console.out.print(_sentence(wording.why_it_survived(finding.lead, finding.verdicts[finding.lead])))
+
+
+def _sentence(text: str) -> Text:
+    return Text.assemble(
+        _INDENT, *((f"`{piece}`", "cyan") if is_code else piece for piece, is_code in wording.pieces(text))
+    )
+
+
 def _mutant(mutant: Mutant, verdict: Verdict, remark: str = "") -> None:
     details = f"  {mutant.operator}  {mutant.id}  {remark}".rstrip()
     console.out.print(
-        Text.assemble((mutant.place, "bold"), "  ", (verdict.status, "yellow"), (details, "dim"))
+        Text.assemble(_INDENT, (mutant.place, "bold"), "  ", (verdict.status, "yellow"), (details, "dim"))
     )
-    console.diff(changed_lines(mutant), indent="    ")
+    console.diff(changed_lines(mutant), indent=_INDENT)
 
 
 def _list(title: str, tests: Sequence[TestId]) -> None:

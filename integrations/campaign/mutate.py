@@ -1,13 +1,14 @@
 """Runs `mutate`: settings, snapshot, campaign, reports."""
 
+import os
 import shlex
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,10 @@ from core.campaign.storage.contents import environment, tool_environment
 from core.campaign.storage.outdir import Outdir
 from core.campaign.storage.store import Store
 from core.campaign.timing import Timing
-from core.campaign.verdict import Results
+from core.campaign.verdict import Results, Verdict
+from core.mutation.mutant import Mutant
 from core.report.mutation_json import About
+from core.solidity.source import Source
 from core.support.errors import UnderstudyError
 from core.support.hashing import digest
 from core.support.redaction import Redactor
@@ -28,6 +31,7 @@ from integrations.campaign import display, git, reports
 from integrations.campaign.choosing import Chooser
 from integrations.campaign.debug_log import DebugLog
 from integrations.campaign.rerun import recall_run, remember_run
+from integrations.campaign.review import Review
 from integrations.campaign.settings import load_settings
 from integrations.campaign.tool import OpenProject, load_tool
 from integrations.cli import console
@@ -45,6 +49,7 @@ class MutateCommand:
         self._settings = load_settings(self._root, flags)
         self._chooser = Chooser(self._root, self._settings, config, flags)
         self._outdir = Outdir(self._settings.outdir)
+        self._review = Review(self._root, self._settings.fail_under, self._settings.fail_on_new)
         self._redact = Redactor(self._root)
         self._redact.add(_secret_values(self._settings.test_args))
 
@@ -84,25 +89,47 @@ class MutateCommand:
                 results, about = self._run_campaign(project, store), self._about(project)
             report = self._write(results, about)
             remember_run(store, results, about, choice)
-        display.summary(results, about, report)
+        reviewed = self._review.applied(results)
+        display.summary(reviewed, about, report)
+        self._review.name_stale_entries(results, about)
         if results.rechecks:
             display.verification(results.rechecks)
-        display.gate(results, settings.fail_under)
+        self._review.gate(reviewed)
 
     def _run_campaign(self, project: OpenProject, store: Store) -> Results:
         settings = self._settings
         timing, options = Timing(settings.jobs), project.options(settings)
         deadline = settings.time_budget and self._started + settings.time_budget
         choose = partial(self._chooser.choose, project.targets())
+        is_narrow = self._chooser.is_partial or settings.paths or settings.shard
+        earlier = self._earlier() if is_narrow and not settings.only else {}
         try:
             with self._executor(project, timing) as executor:
                 return run_campaign(
-                    Campaign(options, choose, executor, store, console, timing, self._redact, deadline)
+                    Campaign(
+                        options, choose, executor, store, console, timing, self._redact, deadline, earlier
+                    )
                 )
         except Interrupted as interrupt:
             if interrupt.results.verdicts:
                 display.interrupted(interrupt.results, self._write(interrupt.results, self._about(project)))
             raise
+
+    def _earlier(self) -> dict[Mutant, Verdict]:
+        """The last report's mutants, in the files that are as they were."""
+
+        @cache
+        def is_unchanged(source: Source) -> bool:
+            return (file := self._root / source.path).is_file() and Source.read(file, source.path) == source
+
+        with suppress(UnderstudyError):
+            verdicts = reports.read_folder(self._outdir.path)[0].with_earlier().verdicts
+            # This run has every patch that there still is.
+            kept = (
+                m for m in verdicts if is_unchanged(m.source) and not (m.is_patch and self._settings.patches)
+            )
+            return {mutant: verdicts[mutant] for mutant in kept}
+        return {}
 
     def _executor(self, project: OpenProject, timing: Timing) -> AbstractContextManager[Executor]:
         if not self._settings.scheduler:
@@ -128,11 +155,12 @@ class MutateCommand:
             if self._config
             else [f"--mutations={m}" for m in settings.mutations]
         )
-        paths = (
-            str(path.relative_to(self._root) if path.is_relative_to(self._root) else path)
-            for path in settings.paths
-        )
-        words = [*paths, *choice, *(["--", *settings.test_args] if settings.test_args else [])]
+        choice += ["--patches", self._from_root(settings.patches)] if settings.patches else []
+        words = [
+            *map(self._from_root, settings.paths),
+            *choice,
+            *(["--", *settings.test_args] if settings.test_args else []),
+        ]
         options = (
             settings.matrix,
             settings.equivalents,
@@ -147,7 +175,12 @@ class MutateCommand:
             settings.matrix,
             self._redact(f"understudy {self._tool} mutate --only {{id}} {shlex.join(words)}".strip()),
             git.prefix(self._root),
+            os.path.relpath(self._root, self._outdir.path.resolve()),
+            self._chooser.is_partial,
         )
+
+    def _from_root(self, path: Path) -> str:
+        return str(path.relative_to(self._root) if path.is_relative_to(self._root) else path)
 
     def _write(self, results: Results, about: About) -> Path:
         logs = {
@@ -157,15 +190,23 @@ class MutateCommand:
         }
         if self._settings.only and (self._outdir.path / reports.REPORT).exists():
             # A retest updates the campaign's report; it does not replace it.
-            whole, about = reports.read_report(self._outdir.path)
-            retested = {mutant.id: verdict for mutant, verdict in results.verdicts.items()}
-            verdicts = {m: retested[m.id] for m in whole.verdicts if m.id in retested}
-            results = replace(whole.with_verdicts(verdicts), tests=sorted({*whole.tests, *results.tests}))
+            last, about = reports.read_folder(self._outdir.path)
+            retested = {mutant.id: (mutant, verdict) for mutant, verdict in results.verdicts.items()}
+
+            def updated(old: Mutant, verdict: Verdict) -> tuple[Mutant, Verdict]:
+                # The report's mutant stays, since its file may have changed.
+                new, verdict = retested.get(old.id, (old, verdict))
+                return replace(old, subject=new.subject), verdict
+
+            verdicts = dict(starmap(updated, last.with_earlier().verdicts.items()))
+            results = replace(
+                last, verdicts=verdicts, earlier={}, tests=sorted({*last.tests, *results.tests})
+            )
             for name, log in logs.items():
                 self._outdir.write(f"logs/{name}", log)
         else:
-            self._outdir.replace_folder("logs", logs)
-        return reports.write_reports(self._outdir, results, about)
+            self._outdir.replace_folder("logs", logs, keep={f"{mutant.id}.log" for mutant in results.earlier})
+        return reports.write_reports(self._outdir, self._review.applied(results), about)
 
 
 def _secret_values(words: Sequence[str]) -> Iterator[str]:

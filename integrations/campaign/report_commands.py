@@ -1,4 +1,4 @@
-"""`understudy report`, `show` and `merge`: what can be done with a finished campaign."""
+"""`understudy report`, `show`, `dismiss` and `merge`: what can be done with a finished campaign."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,35 +7,44 @@ from typer import Argument, Option
 
 Folder = Annotated[Path, Option("--outdir", "-o", help="The campaign's folder.")]
 FailUnder = Annotated[float | None, Option(metavar="PERCENT", help="Exit with 1 if the score is lower.")]
+FailOnNew = Annotated[
+    Path | None, Option(metavar="REPORT", help="Exit with 1 for a finding that this mutation.json lacks.")
+]
 _DEFAULT = Path("understudy-out")
 
 
-def report(outdir: Folder = _DEFAULT, fail_under: FailUnder = None) -> None:
+def report(outdir: Folder = _DEFAULT, fail_under: FailUnder = None, fail_on_new: FailOnNew = None) -> None:
     """Show a campaign's results, and write its reports again."""
-    from core.campaign.storage.outdir import Outdir
-    from integrations.campaign import display, reports
+    from integrations.campaign import finished
 
-    results, about = reports.read_report(outdir)
-    display.summary(results, about, reports.write_reports(Outdir(outdir), results, about))
-    display.gate(results, fail_under)
+    finished.report(outdir, fail_under, fail_on_new)
 
 
-def show(mutant_id: Annotated[str, Argument(metavar="ID")], outdir: Folder = _DEFAULT) -> None:
-    """Show one mutant: its diff, the tests that reached it, and how to run it again."""
-    from integrations.campaign import display, reports
+def show(name: Annotated[str, Argument(metavar="ID")], outdir: Folder = _DEFAULT) -> None:
+    """Show a finding with all its mutants; or a mutant, the tests that reach it, and how to retest it."""
+    from integrations.campaign import finished
 
-    display.one_mutant(*reports.read_report(outdir), mutant_id, outdir)
+    finished.show(outdir, name)
+
+
+def dismiss(
+    names: Annotated[list[str], Argument(metavar="ID...", help="Findings or mutants.")],
+    reason: Annotated[str, Option("--reason", "-r", help="Why they need no test.")],
+    outdir: Folder = _DEFAULT,
+) -> None:
+    """Set findings or mutants aside, in the project's understudy-dismissed.toml."""
+    from integrations.campaign import finished
+
+    finished.dismiss(outdir, names, reason)
 
 
 def merge(
     shards: Annotated[list[Path], Argument(metavar="SHARD...", help="Each shard's folder or mutation.json.")],
     outdir: Folder = _DEFAULT,
     fail_under: FailUnder = None,
+    fail_on_new: FailOnNew = None,
 ) -> None:
-    """Join the reports of a campaign that was split with --shard."""
-    from core.campaign.storage.outdir import Outdir
-    from integrations.campaign import display, merging, reports
+    """Join the reports of a campaign that was split with --shard. Run it in the project's root."""
+    from integrations.campaign import finished
 
-    results, about = merging.merged(shards)
-    display.summary(results, about, reports.write_reports(Outdir(outdir), results, about))
-    display.gate(results, fail_under)
+    finished.merge(shards, outdir, fail_under, fail_on_new)

@@ -22,7 +22,7 @@ def recall_run(store: Store, outdir: Path, choice: str) -> tuple[Results, About]
     if not (suite := store.recall_suite()):
         return None
     try:
-        reported, about = reports.read_report(outdir)
+        reported, about = reports.read_folder(outdir)
     except UnderstudyError:
         return None
     if not store.is_last_report(_fingerprint(reported, about, choice)):
@@ -31,7 +31,7 @@ def recall_run(store: Store, outdir: Path, choice: str) -> tuple[Results, About]
         mutant: verdict if verdict.status is Status.IGNORED else Verdict(Status.PENDING)
         for mutant, verdict in reported.verdicts.items()
     }
-    results = reuse_unchanged(store, replace(suite, verdicts=verdicts))
+    results = reuse_unchanged(store, replace(suite, verdicts=verdicts, earlier=reported.earlier))
     return None if results.pending else (results, about)
 
 

@@ -50,6 +50,8 @@ class Settings(BaseModel):
     shard: Annotated[tuple[int, int], BeforeValidator(_shard)] | None = None
     time_budget: Annotated[PositiveFloat, BeforeValidator(_seconds)] | None = None
     fail_under: float | None = Field(None, ge=0, le=100)
+    fail_on_new: Path | None = None
+    patches: Path | None = None
     fresh: bool = False
     matrix: bool = False
     scheduler: str | None = None
@@ -82,6 +84,5 @@ def load_settings(root: Path, flags: Mapping[str, Any]) -> Settings:
         validated(Settings, fields, "setting", where)
         merged |= fields
     settings = Settings(**merged)
-    return settings.model_copy(
-        update={"paths": [root / p for p in settings.paths], "outdir": root / settings.outdir}
-    )
+    places = {name: root / path for name, path in settings if isinstance(path, Path)}
+    return settings.model_copy(update={"paths": [root / path for path in settings.paths], **places})

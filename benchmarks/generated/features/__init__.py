@@ -3,7 +3,7 @@
 Its tests must pass with no mutant, in any mix of features and settings, and must owe nothing to luck.
 """
 
-from . import bytecode, calls, cheatcodes, fuzzing, gas, infection, language, outside, suites
+from . import bytecode, calls, cheatcodes, fuzzing, gas, infection, language, outside, protocols, suites
 from .registry import FEATURES
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "infection",
     "language",
     "outside",
+    "protocols",
     "suites",
 ]

@@ -47,6 +47,7 @@ class _Seen:
 class Infections:
     def __init__(self, analysis: TestAnalysis, switched: SwitchedMutants, reaches: Sequence[Reach]) -> None:
         self._switched = switched
+        self.are_spoilt = switched.are_spoilt
         self._bits = {mutant: 1 << index for index, mutant in enumerate(switched.probes)}
         self._may_not_optimise = analysis.call_graph.run_by_constructors_with_immutables
         self._rules = _usable_rules(analysis, switched)
@@ -73,6 +74,11 @@ class Infections:
         if not bit & seen.fully_watched:
             return Infection.UNKNOWN if reach.can_be_watched else Infection.POSSIBLE
         return Infection.HARMLESS if bit & seen.reached else Infection.UNREACHED
+
+    def may_differ(self, mutant: Mutant, test: TestId) -> bool:
+        """By the watches alone. A test can have other reasons to run."""
+        seen = self._seen[test]
+        return bool(self._bits[mutant] & (seen.not_cleared | ~seen.fully_watched))
 
     def has_rule(self, mutant: Mutant) -> bool:
         return mutant in self._rules

@@ -192,10 +192,10 @@ class SwitchJudge:
         reached_by = sorted(test for test in found if found[test] is not Infection.UNREACHED)
         if not reached_by:
             return replace(survived, status=Status.NO_COVERAGE)
-        infects = [test for test in reached_by if found[test] is not Infection.HARMLESS]
-        return replace(
-            survived, reached_by=reached_by, infects=infects if infections.has_rule(mutant) else None
-        )
+        if not infections.has_rule(mutant):
+            return replace(survived, reached_by=reached_by)
+        infects = [test for test in reached_by if infections.may_differ(mutant, test)]
+        return replace(survived, reached_by=reached_by, infects=infects)
 
 
 def judge_by_every_test(judge: Judge, mutant: Mutant, cleared: Collection[TestId]) -> Procedure[Verdict]:

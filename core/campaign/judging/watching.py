@@ -76,4 +76,5 @@ class Watcher:
             test: result.notes
             for test, result in run.results.items()
             if result.outcome is self._baseline.results[test].outcome and not result.short_of_gas
+            if not self._infections.are_spoilt(result.notes)
         }

@@ -111,6 +111,7 @@ class _Learner:
         self._scheduler = scheduler
         self._baseline = baseline
         self._build = build
+        self._switched = switched
         self._with_switches = {mutant.declaration for mutant in (*switched.probes, *switched.programs)}
         self._place_of = {probe: mutant.declaration for mutant, probe in switched.probes.items()}
         loading = (test for test in tests if not footprint(test).files.isdisjoint(build.mutated))
@@ -179,7 +180,8 @@ class _Learner:
             "may run out of gas in the switches unnoticed": hides_shortage,
         }
         why_untrusted = next((reason for reason, applies in untrusted.items() if applies), "")
-        ran_with_probes = self._is_usual(test, probed) and not (probed and probed.short_of_gas)
+        is_spoilt = probed and (probed.short_of_gas or self._switched.are_spoilt(probed.notes))
+        ran_with_probes = self._is_usual(test, probed) and not is_spoilt
         # On a fork, forge denies cheatcodes to some contracts, and watching needs them.
         may_lose_probes = hides_shortage or (footprint.uses_network and not plain.has_all_logs)
         is_faithful = not any(sees_unreached_code.values())

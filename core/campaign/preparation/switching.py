@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from core.campaign.programs import MutantOn, SwitchedBuild
 from core.campaign.tool import Builder
@@ -10,6 +11,7 @@ from core.mutation.infection import Watch
 from core.mutation.mutant import Mutant
 from core.mutation.schemata.divisors import possible_divisors
 from core.mutation.schemata.memory import unsafe_constants
+from core.mutation.schemata.notes import Fact, Notes, joined
 from core.mutation.schemata.placement import place
 from core.support.grouping import grouped
 
@@ -27,6 +29,15 @@ class SwitchedMutants:
     watches: Mapping[Watch, int] = field(default_factory=dict)
     apart: Sequence[Mutant] = ()  # those that are left out, but could have a switched build of their own
 
+    def are_spoilt(self, notes: Notes) -> bool:
+        """Whether a mutant that a watch ran has reverted, which may have sent the test another way."""
+        return bool(self._spoiling) and not self._spoiling.isdisjoint(notes.facts)
+
+    @cached_property
+    def _spoiling(self) -> frozenset[int]:
+        running = (number for watch, number in self.watches.items() if watch.runs_mutant is not None)
+        return frozenset(joined(number, Fact.REVERTED) for number in running)
+
 
 def build_switched(
     builder: Builder, mutants: Sequence[Mutant], note: Callable[[str], None], only: Set[str] | None = None
@@ -36,7 +47,7 @@ def build_switched(
     apart, divisors = unsafe_constants(mutants, sources), possible_divisors(sources)
     left_out = {mutant: "no switch fits at its place" for mutant in mutants if not mutant.slots}
     left_out |= dict.fromkeys(apart, "its switch would allocate memory, which mutated assembly could notice")
-    unwatched: set[Watch] = set()
+    unwatched = _running_other_mutants(mutants)
     while True:
         placement = place(mutants, left_out, unwatched, divisors)
         if not placement.probes and not placement.numbers:
@@ -56,6 +67,15 @@ def build_switched(
             blamed = _search(builder, list(placement.numbers))
         unwatched |= blamed_watches
         left_out |= dict.fromkeys(blamed, "the compiler rejects its switch")
+
+
+def _running_other_mutants(mutants: Sequence[Mutant]) -> set[Watch]:
+    """A watch that calls a mutated function would make it seem that the tests reach more of that."""
+    mutated = {mutant.member.function for mutant in mutants}
+    rules = ([c.watch for c in mutant.harmless_if.conditions] for mutant in mutants if mutant.harmless_if)
+    return {
+        watch for rule in rules if any(mutated & (w.runs_mutant or set()) for w in rule) for watch in rule
+    }
 
 
 def _search(builder: Builder, placed: Sequence[Mutant]) -> set[Mutant]:

@@ -18,6 +18,8 @@ def reuse_unaffected(campaign: Campaign, dry_run: DryRun, results: Results) -> R
     """Those whose tests depend on nothing that has changed since."""
     verdicts = {}
     for mutant in results.pending:
+        if mutant.is_patch and "import" in mutant.replacement:
+            continue  # the tests' fingerprints do not cover a file that only the patch imports
         evidence = campaign.evidence(mutant, dry_run)
         verdict = campaign.store.recall(mutant, evidence, needs_every_killer=campaign.options.matrix)
         # Stored again, so that the next run finds it without a build.

@@ -1,6 +1,6 @@
 """The folder that a campaign writes to."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from core.support.errors import UnderstudyError
@@ -37,9 +37,9 @@ class Outdir:
         write_atomically(self.path / name, text.encode())
         return self.path / name
 
-    def replace_folder(self, name: str, files: Mapping[str, str]) -> None:
+    def replace_folder(self, name: str, files: Mapping[str, str], keep: Container[str] = ()) -> None:
         for old in (self.path / name).glob("[!.]*"):  # a hidden file is another run's draft
-            if old.name not in files:
+            if old.name not in files and old.name not in keep:
                 old.unlink(missing_ok=True)
         for file, text in files.items():
             self.write(f"{name}/{file}", text)

@@ -161,7 +161,8 @@ class Store:
 
 def _encoded(verdict: Verdict) -> str:
     # Not the counterexample: a fuzzer can pick a secret out of the contract's storage.
-    return json.dumps({**vars(verdict), "counterexample": "", "tests_run": []})
+    fields = {name: value for name, value in vars(verdict).items() if name != "dismissed"}
+    return json.dumps(fields | {"counterexample": "", "tests_run": []})
 
 
 def _decoded(text: str) -> Verdict:

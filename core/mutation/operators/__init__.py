@@ -2,7 +2,18 @@
 
 from collections.abc import Iterable
 
-from core.mutation.operators import assembly, control, expressions, hazards, statements, symbols, values
+from core.mutation.operators import (
+    arithmetic,
+    assembly,
+    calls,
+    control,
+    expressions,
+    hazards,
+    names,
+    statements,
+    symbols,
+    values,
+)
 from core.mutation.operators.base import Operator
 from core.support.errors import unknown_name
 
@@ -19,8 +30,22 @@ GAMBIT = (
     statements.swap_lines,
     expressions.elim_delegate,
 )
+PROTOCOL = (
+    arithmetic.rounding,
+    arithmetic.min_max,
+    arithmetic.divide_first,
+    arithmetic.raw_cast,
+    names.enum_member,
+    names.role,
+    names.look_alike,
+    names.swap_keys,
+    calls.signed_field,
+    calls.call_value,
+    calls.unchecked_transfer,
+)
 ALL = (
     hazards.late_state_write,
+    calls.disable_initializers,
     *GAMBIT,
     control.remove_modifier,
     control.delete_emit,
@@ -39,6 +64,7 @@ ALL = (
     values.tx_origin,
     hazards.unchecked,
     hazards.storage_to_memory,
+    *PROTOCOL,
     assembly.opcode,
     assembly.comparison,
     assembly.operand_order,
@@ -47,11 +73,11 @@ ALL = (
 )
 
 
-def named(names: Iterable[str], where: str = "") -> tuple[Operator, ...]:
+def named(spelt: Iterable[str], where: str = "") -> tuple[Operator, ...]:
     """Operators by name; `binary-op` and `BinaryOpMutation` both mean `binary-op-mutation`."""
     spellings = {s: op for op in ALL for s in (op.name, op.name.removesuffix("-mutation"), op.title)}
     chosen = []
-    for name in names:
+    for name in spelt:
         if name not in spellings:
             raise unknown_name("operator", name, (op.name for op in ALL), where)
         chosen.append(spellings[name])

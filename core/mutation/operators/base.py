@@ -1,9 +1,11 @@
 """What an operator is: a function from an AST node to the changes that it suggests there."""
 
+import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from core.mutation.infection import HarmlessIf
+from core.mutation.subject import Doubt, Topic
 from core.solidity.ast import Node
 from core.solidity.source import Edit
 
@@ -18,16 +20,21 @@ class Change:
     same_as: Change | None = None
     only_logs: bool = False
     harmless_if: HarmlessIf | None = None  # with none, it may differ wherever it is reached
+    doubt: Doubt | None = None
+    about: str = ""  # the code that a finding should name, if the operator has a topic of its own
 
     @property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(edit for _, edit in self.parts)
 
     def harmless(self, rule: HarmlessIf | None) -> Change:
-        return Change(self.parts, self.same_as, self.only_logs, rule)
+        return copy.replace(self, harmless_if=rule)
 
     def only_logging(self, only_logs: bool) -> Change:
-        return Change(self.parts, self.same_as, only_logs, self.harmless_if)
+        return copy.replace(self, only_logs=only_logs)
+
+    def doubted(self, doubt: Doubt | None) -> Change:
+        return copy.replace(self, doubt=doubt)
 
 
 def replace(node: Node, text: str, same_as: Change | None = None) -> Change:
@@ -48,6 +55,8 @@ class Operator:
     example: tuple[str, str]
     summary: str
     suggest: Suggest
+    topic: Topic | None = None  # of its mutants, if that does not depend on their statements
+    removes: bool = False  # its mutants take a whole statement or modifier away
 
     @property
     def title(self) -> str:
@@ -55,6 +64,10 @@ class Operator:
         return self.name.title().replace("-", "")
 
 
-def operator(name: str, *kinds: str, example: tuple[str, str]) -> Callable[[Suggest], Operator]:
+def operator(
+    name: str, *kinds: str, example: tuple[str, str], topic: Topic | None = None, removes: bool = False
+) -> Callable[[Suggest], Operator]:
     """Make an operator for nodes of these kinds. The function's docstring is its summary."""
-    return lambda suggest: Operator(name, kinds, example, " ".join((suggest.__doc__ or "").split()), suggest)
+    return lambda suggest: Operator(
+        name, kinds, example, " ".join((suggest.__doc__ or "").split()), suggest, topic, removes
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from core.mutation.operators import watches
 from core.mutation.operators.base import Change, operator, replace
 from core.mutation.operators.statements import NOTHING, fixed
+from core.mutation.subject import Doubt
 from core.solidity.ast import Node
 from core.solidity.effects import is_inert
 from core.solidity.source import Edit, Span
@@ -29,9 +30,10 @@ def loop_condition(node: Node) -> Iterator[Change]:
 @operator("loop-jump-mutation", "Break", "Continue", example=("break;", "continue;"))
 def loop_jump(node: Node) -> Iterator[Change]:
     """Swaps `break` and `continue`, or deletes one."""
-    yield _in_place_of(node, "continue" if node.kind == "Break" else "break")
+    doubt = Doubt.SHORTCUT if node.kind == "Break" else None
+    yield _in_place_of(node, "continue" if node.kind == "Break" else "break").doubted(doubt)
     if not _ends_turn(node):
-        yield _in_place_of(node, NOTHING)
+        yield _in_place_of(node, NOTHING).doubted(doubt)
 
 
 def _ends_turn(jump: Node) -> bool:
@@ -44,14 +46,18 @@ def _ends_turn(jump: Node) -> bool:
     return True
 
 
-@operator("delete-emit-mutation", "EmitStatement", example=("emit Paid(x);", "assert(true);"))
+@operator("delete-emit-mutation", "EmitStatement", example=("emit Paid(x);", "assert(true);"), removes=True)
 def delete_emit(node: Node) -> Iterator[Change]:
     """Deletes an `emit`."""
     yield Change(_in_place_of(node, NOTHING).parts, only_logs=is_inert(node))
 
 
 @operator(
-    "delete-revert-mutation", "RevertStatement", "FunctionCall", example=("revert Late();", "assert(true);")
+    "delete-revert-mutation",
+    "RevertStatement",
+    "FunctionCall",
+    example=("revert Late();", "assert(true);"),
+    removes=True,
 )
 def delete_revert(node: Node) -> Iterator[Change]:
     """Deletes a `revert`."""
@@ -81,7 +87,10 @@ def _in_place_of(statement: Node, text: str) -> Change:
 
 
 @operator(
-    "remove-modifier-mutation", "ModifierInvocation", example=("function f() onlyOwner {", "function f() {")
+    "remove-modifier-mutation",
+    "ModifierInvocation",
+    example=("function f() onlyOwner {", "function f() {"),
+    removes=True,
 )
 def remove_modifier(node: Node) -> Iterator[Change]:
     """Removes a modifier from a function."""

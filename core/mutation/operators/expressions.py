@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from core.mutation.infection import HarmlessIf
-from core.mutation.operators import comparisons, syntax, watches
+from core.mutation.operators import comparisons, equivalents, syntax, watches
 from core.mutation.operators.base import Change, operator, replace, unchanged
 from core.mutation.operators.statements import deletion, fixed
 from core.mutation.schemata.notes import Fact
@@ -43,6 +43,7 @@ _MAX_LITERAL_BITS = 4096  # solc refuses larger intermediate values
 def binary_op(node: Node) -> Iterator[Change]:
     """Changes an arithmetic, comparison or logical operator."""
     left, right = node["leftExpression"], node["rightExpression"]
+    is_user_defined = bool(node.raw.get("function"))
     if node.operator in ("&&", "||"):
         # With both sides true, `||` agrees with `&&` but skips its right side; and likewise with both false.
         other, agreeing = ("||", 1) if node.operator == "&&" else ("&&", 0)
@@ -51,16 +52,27 @@ def binary_op(node: Node) -> Iterator[Change]:
         # Nobody slips from == to < on addresses, hashes or flags, and few tests could tell.
         is_ordered = left.is_integer or node.operator in comparisons.MIRROR
         for symbol in comparisons.TRUE_WHEN if is_ordered else ("==", "!="):
-            change = replace(node, syntax.binary(node, symbol), comparisons.plainest(node, symbol))
-            yield change.harmless(_compares_alike(node, symbol))
-    elif node.raw.get("function") or (left.is_integer and right.is_integer):
+            is_same = equivalents.is_equivalent(node, symbol)
+            text = syntax.binary(node, symbol)
+            change = replace(node, text, unchanged(node) if is_same else comparisons.plainest(node, symbol))
+            rule = _same_by_user(node, symbol) if is_user_defined else _compares_alike(node, symbol)
+            yield change.harmless(rule).doubted(equivalents.doubt_of(node, symbol))
+    elif is_user_defined or (left.is_integer and right.is_integer):
         for symbol in _ARITHMETIC:
-            if _may_compile(left, symbol, right):
+            if _may_compile(left, symbol, right) and not (is_user_defined and symbol == "**"):
                 change = with_symbol(node, symbol)
-                if node.constant is not None:
+                if is_user_defined:
+                    yield change.harmless(_same_by_user(node, symbol))
+                elif node.constant is not None:
                     yield change.harmless(watches.same_comparison(node, change.edits[0].text))
                 else:
                     yield change.harmless(watches.arithmetic_has(node, *_agreeing(node.operator, symbol)))
+
+
+def _same_by_user(node: Node, symbol: str) -> HarmlessIf | None:
+    """For a user-defined operator. Each of these watches takes stack, so only its nearest mutant gets one."""
+    is_nearest = {node.operator, symbol} in ({"+", "-"}, {"*", "/"}, *equivalents.TIES)
+    return watches.same_value(node, syntax.binary(node, symbol)) if is_nearest else None
 
 
 def _agreeing(*symbols: str) -> Iterator[Fact]:
@@ -162,25 +174,16 @@ def swap_arguments(node: Node) -> Iterator[Change]:
             edits = Edit(first.span, second.text), Edit(second.span, first.text)
             swap = Edit(node.span, node.source.edited(edits, node.span))
             change = Change(((node, swap),), only_logs=node.is_call_of("event") and is_inert(node))
-            yield change.harmless(_are_equal(first, second, node))
+            # The arguments between the two must not change either.
+            is_fixed = all(map(changes_nothing, node.children("arguments")))
+            yield change.harmless(watches.are_equal(first, second) if is_fixed else None)
 
 
 def _first_two_commute(call: Node) -> bool:
     """A function from another file has no body here, so its name has to tell."""
     callee = call["expression"]
-    is_free_standing = "_pure$" in callee.type_identifier and not re.search(
-        "bound_to|attached_to", callee.type_identifier
-    )
+    is_free_standing = "_pure$" in callee.type_identifier and not callee.is_attached
     return is_free_standing and not call.raw["names"] and bool(_SYMMETRIC.fullmatch(callee.name))
-
-
-def _are_equal(first: Node, second: Node, call: Node) -> HarmlessIf | None:
-    # The arguments between the two must not change either.
-    are_read_plainly = watches.is_plain_read(first) and watches.is_plain_read(second)
-    if not (are_read_plainly and all(map(changes_nothing, call.children("arguments")))):
-        return None
-    is_one_type = first.located_type == second.located_type
-    return watches.is_equal(first, second.text, first.located_type) if is_one_type else None
 
 
 def _fits(value: Node, place: Node) -> bool:

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from core.mutation.operators import watches
 from core.mutation.operators.base import Change, operator
+from core.mutation.stakes import REENTRANCY_LOCK
+from core.mutation.subject import Doubt, Topic
 from core.solidity.ast import Node
 from core.solidity.effects import root_variable, written_by
+from core.solidity.overflow import cannot_overflow
 from core.solidity.source import Edit, Span
 
 _EXTERNAL = re.compile(
@@ -23,25 +26,37 @@ _SOUNDS_EXTERNAL = re.compile(r"safeTransfer|safeApprove|forceApprove|sendValue|
     "Return",
     "VariableDeclarationStatement",
     example=("x -= y;", "unchecked { x -= y; }"),
+    topic=Topic.OVERFLOW,
 )
 def unchecked(node: Node) -> Iterator[Change]:
     """Adds or removes `unchecked` around arithmetic that could overflow."""
-    if node.tree.version < (0, 8, 0) or not any(map(_may_overflow, node.walk())):
-        return
-    span = node.statement_span
-    text, rule = node.source[span], watches.never_overflows(node)
+    risky = [part for part in node.walk() if _may_overflow(part)]
+    if node.tree.version >= (0, 8, 0) and risky and (text := _with_other_checking(node)):
+        is_plausible = node.kind != "UncheckedBlock" and any(map(_caller_could_overflow, risky))
+        change = Change(((node, Edit(node.statement_span, text)),), harmless_if=watches.never_overflows(node))
+        yield change.doubted(None if is_plausible else Doubt.OVERFLOW)
+
+
+def _with_other_checking(node: Node) -> str:
+    text = node.source[node.statement_span]
     if node.kind == "UncheckedBlock":
-        yield Change(((node, Edit(span, text.removeprefix("unchecked").lstrip())),), harmless_if=rule)
-    elif node.enclosing("UncheckedBlock") or node.role in ("loopExpression", "initializationExpression"):
-        return
-    elif node.kind != "VariableDeclarationStatement":
-        block = f"unchecked {{ {text} }}"
-        yield Change(
-            ((node, Edit(span, block if node.role == "statements" else f"{{ {block} }}")),), harmless_if=rule
-        )
-    elif len(node.raw["declarations"]) == 1 and (variable := node.children("declarations")[0]).is_integer:
-        split = f"{variable.text}; unchecked {{ {variable.name} = {node['initialValue'].text}; }}"
-        yield Change(((node, Edit(span, split)),), harmless_if=rule)
+        return text.removeprefix("unchecked").lstrip()
+    if node.enclosing("UncheckedBlock") or node.role in ("loopExpression", "initializationExpression"):
+        return ""
+    if node.kind != "VariableDeclarationStatement":
+        return f"unchecked {{ {text} }}" if node.role == "statements" else f"{{ unchecked {{ {text} }} }}"
+    if len(node.raw["declarations"]) == 1 and (variable := node.children("declarations")[0]).is_integer:
+        return f"{variable.text}; unchecked {{ {variable.name} = {node['initialValue'].text}; }}"
+    return ""
+
+
+def _caller_could_overflow(operation: Node) -> bool:
+    """With an ordinary number: by taking too much from a stored one, or by adding to a narrow one."""
+    operand = operation.child("rightHandSide") or operation.child("rightExpression")
+    given = operand and root_variable(operand).declaration
+    if not (given and given.parent and given.parent.role == "parameters"):
+        return False
+    return operation.operator == "-=" or not operation.type.endswith("256")
 
 
 def _may_overflow(node: Node) -> bool:
@@ -51,7 +66,7 @@ def _may_overflow(node: Node) -> bool:
     # Nothing counts to 2**256 in ones.
     step = node.child("rightHandSide") or node.child("rightExpression")
     counts = symbol == "++" or (symbol == "+" and step is not None and step.constant == 1)
-    return not (counts and node.type == "uint256")
+    return not (counts and node.type == "uint256") and not cannot_overflow(node)
 
 
 @operator(
@@ -75,12 +90,15 @@ def storage_to_memory(node: Node) -> Iterator[Change]:
     "late-state-write-mutation",
     "Block",
     example=("owed[to] = 0; to.call{value: x}(data);", "to.call{value: x}(data); owed[to] = 0;"),
+    topic=Topic.REENTRY,
 )
 def late_state_write(node: Node) -> Iterator[Change]:
     """Moves a write to storage after the next external call, which opens the door to reentrancy."""
     function = node.enclosing("FunctionDefinition")
     if function and function.raw["kind"] == "constructor":
         return  # the contract has no code yet, so nothing can reenter it
+    modifiers = function.children("modifiers") if function else []
+    is_locked = any(REENTRANCY_LOCK.search(modifier["modifierName"].name) for modifier in modifiers)
     statements, source = node.children("statements"), node.source
     writes = [index for index, statement in enumerate(statements) if _writes_state(statement)]
     calls = [i for i, s in enumerate(statements) if writes and s.kind != "Return" and _calls_out(s, set())]
@@ -93,7 +111,10 @@ def late_state_write(node: Node) -> Iterator[Change]:
         moved = (
             source[Span(following, end)] + (gap if gap.isspace() else gap[gap.rfind("\n") :]) + source[write]
         )
-        yield Change(((statements[index], Edit(Span(write.start, end), moved)),))
+        yield Change(
+            ((statements[index], Edit(Span(write.start, end), moved)),),
+            doubt=Doubt.LOCKED if is_locked else None,
+        )
 
 
 def _writes_state(statement: Node) -> bool:

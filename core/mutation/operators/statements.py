@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from core.mutation.infection import HarmlessIf, all_of
-from core.mutation.operators import comparisons, syntax, watches
+from core.mutation.operators import comparisons, equivalents, syntax, watches
 from core.mutation.operators.base import Change, operator, replace
 from core.mutation.schemata.notes import Fact
+from core.mutation.subject import Doubt
 from core.solidity.accesses import Effects
 from core.solidity.ast import Node
-from core.solidity.effects import changes_nothing, is_inert
+from core.solidity.effects import changes_nothing, is_inert, is_real_call
 from core.solidity.source import Edit
 
 NOTHING = "assert(true)"  # Solidity has no empty statement
@@ -45,10 +46,13 @@ def if_statement(node: Node) -> Iterator[Change]:
 
 def fixed(condition: Node) -> Iterator[Change]:
     for text, number in ("true", 1), ("false", 0):
-        yield replace(condition, text).harmless(watches.is_already(condition, number))
+        doubt = Doubt.SHORTCUT if number and equivalents.only_skips_zero(condition) else None
+        yield replace(condition, text).harmless(watches.is_already(condition, number)).doubted(doubt)
 
 
-@operator("delete-expression-mutation", "ExpressionStatement", example=("x += y;", "assert(true);"))
+@operator(
+    "delete-expression-mutation", "ExpressionStatement", example=("x += y;", "assert(true);"), removes=True
+)
 def delete_expression(node: Node) -> Iterator[Change]:
     """Deletes an expression that stands as a statement, or as the step of a loop."""
     if not is_inert(node["expression"]):
@@ -84,7 +88,10 @@ def swap_lines(node: Node) -> Iterator[Change]:
             spans = first.statement_span, second.statement_span
             edits = Edit(spans[0], node.source[spans[1]]), Edit(spans[1], node.source[spans[0]])
             moves_an_event = any(s.kind == "EmitStatement" and is_inert(s) for s in (first, second))
-            yield Change(((first, edits[0]), (second, edits[1])), only_logs=moves_an_event)
+            # A call may touch anything, for all that is known of it here. Most touch little.
+            calls = (part for s in (first, second) for part in s.walk() if is_real_call(part))
+            doubt = None if all(map(changes_nothing, calls)) else Doubt.ORDER
+            yield Change(((first, edits[0]), (second, edits[1])), only_logs=moves_an_event, doubt=doubt)
 
 
 def _effects_of(statement: Node) -> Effects:

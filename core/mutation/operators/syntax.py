@@ -47,6 +47,14 @@ def binary(node: Node, symbol: str, *, swapped: bool = False) -> str:
     return in_place_of(node, text, _BINARY[symbol])
 
 
+def chained(first: Node, symbol: str, second: Node, then: str, third: Node) -> str:
+    """Two operations of one rank, from left to right."""
+    rest = ((symbol, second), (then, third))
+    return _operand(first.text, rank(first), symbol, is_left=True) + "".join(
+        f" {between} {_operand(node.text, rank(node), between, is_left=False)}" for between, node in rest
+    )
+
+
 def with_operator(node: Node, left: Node, right: Node, symbol: str) -> str:
     """The text between two operands, comments and all, with the operator replaced."""
     source = node.source

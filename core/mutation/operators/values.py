@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from core.mutation.infection import HarmlessIf
-from core.mutation.operators import comparisons, syntax, watches
-from core.mutation.operators.base import Change, operator, replace
+from core.mutation.operators import comparisons, equivalents, syntax, watches
+from core.mutation.operators.base import Change, operator, replace, unchanged
 from core.mutation.operators.expressions import NEUTRAL, plain_values
 from core.solidity.ast import Node
 from core.solidity.effects import is_inert
@@ -65,7 +65,8 @@ def _same_as_step(node: Node, step: int) -> Change | None:
     if not parent or node.role != "rightExpression" or node.constant is None:
         return None
     if symbol := _SAME_AS_STEP.get((parent.operator, step)):
-        return replace(parent, syntax.binary(parent, symbol))
+        is_same = equivalents.is_equivalent(parent, symbol)
+        return unchanged(parent) if is_same else replace(parent, syntax.binary(parent, symbol))
     is_neutral = NEUTRAL.get(parent.operator) == node.constant + step
     return replace(parent, parent["leftExpression"].text) if is_neutral else None
 

@@ -87,17 +87,20 @@ library {library} {{
             facts := mul(eq(mod(facts, {numbers}), n), div(facts, {numbers}))
         }}
     }}
+    function isWanted(uint256 n) internal pure returns (bool wanted$) {{
+        if (n == 0) isWanted(n);
+        uint256 mode$ = active();
+        assembly {{ {find_wanted} }}
+    }}
     function note(uint256 n, uint256 facts) private pure {{
         if (n == 0) note(n, facts);
         uint256 mode$ = active();
-        bool isWanted;
+        bool wanted$;
         assembly {{
-            let word$ := not(0)
-            {wanted_words}
-            isWanted := or(iszero(mode$), and(div(word$, exp(2, mod(n, 256))), 1))
+            {find_wanted}
             n := add(n, mul(facts, {numbers}))
         }}
-        if (isWanted) {{
+        if (wanted$) {{
             function(uint256, uint256) internal view viewing = report;
             function(uint256, uint256) internal pure reporting;
             assembly {{ reporting := viewing }}
@@ -214,7 +217,8 @@ def library_source(path: str, helpers: Iterable[str], numbers: Iterable[int]) ->
         gate=gate(library_name(path), range(CANARY, CANARY + 1)),
         numbers=1 << NUMBER_BITS,
         notes=1 << NOTE_BITS,
-        wanted_words=" ".join(words),
+        find_wanted=f"let word$ := not(0) {' '.join(words)} "
+        "wanted$ := or(iszero(mode$), and(div(word$, exp(2, mod(n, 256))), 1))",
         evaluated=Fact.EVALUATED.value,
         entered=Fact.ENTERED.value,
         completed=Fact.COMPLETED.value,

@@ -158,7 +158,7 @@ os.execv(REAL, sys.argv)"""
     assert by_text[11, "x > 180"]["killedBy"] == ["test/Code.t.sol:Suite:invariant_total()"]
     assert by_text[10, "assert(true)"]["killedBy"] == ["test/Code.t.sol:Suite:invariant_count()"]
     assert by_text[4, "true"]["status"] == "Killed"
-    for harmless in (4, "x >= 1000"), (4, "false"), (9, "x >= 0"):
+    for harmless in (4, "x == 1000"), (4, "false"), (9, "x >= 0"):
         assert (by_text[harmless]["status"], infected[by_text[harmless]["id"]]) == ("Survived", [])
     assert "runs alone" not in outcome.err
     assert "invariant_understudy" in (tmp_path / "twins").read_text()

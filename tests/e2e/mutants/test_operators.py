@@ -3,11 +3,50 @@
 import pytest
 
 from core.mutation import operators
-from core.mutation.generation import Selection
-from tests.e2e.mutants.support import REPOSITORY, mutants_of, run
+from core.mutation.generation import Selection, Target, generate
+from core.solidity import install
+from core.solidity.solc import Compilation
+from core.solidity.source import Source
+from tests.e2e.mutants.support import HEADER, REPOSITORY, SOLC, mutants_of, run, write
 
 CONTRACT = """
-contract C {{
+type Price is uint;
+using {{plus as +, minus as -, below as <, atMost as <=}} for Price global;
+function plus(Price, Price) pure returns (Price) {{}}
+function minus(Price, Price) pure returns (Price) {{}}
+function below(Price, Price) pure returns (bool) {{}}
+function atMost(Price, Price) pure returns (bool) {{}}
+interface Token {{
+    function transfer(address, uint) external returns (bool);
+    function transferFrom(address, address, uint) external returns (bool);
+}}
+library Lib {{
+    enum Rounding {{ Floor, Ceil, Trunc, Expand }}
+    bytes32 constant A_ROLE = "a"; bytes32 constant B_ROLE = "b";
+    function scale(uint, Rounding) internal pure returns (uint) {{}}
+    function mulWad(uint, uint) internal pure returns (uint) {{}}
+    function mulWadUp(uint, uint) internal pure returns (uint) {{}}
+    function min(uint, uint) internal pure returns (uint) {{}}
+    function max(uint, uint) internal pure returns (uint) {{}}
+    function toUint128(uint) internal pure returns (uint128) {{}}
+    function toInt64(uint) internal pure returns (int64) {{}}
+    function safeTransfer(Token, address, uint) internal {{}}
+    function safeTransferFrom(address, address, address, uint) internal {{}}
+    function sendValue(address payable, uint) internal {{}}
+}}
+contract Base {{
+    bytes32 constant DEFAULT_ADMIN_ROLE = 0; uint totalDebt; uint private totalHidden;
+    function _disableInitializers() internal {{}}
+}}
+contract C is Base {{
+    using Lib for uint; using Lib for Token;
+    bytes32 constant MINTER_ROLE = "m"; bytes32 constant PERMIT_TYPEHASH = "p";
+    enum Side {{ Buy, Sell, None }}
+    struct Pool {{ uint reserve0; uint reserve1; uint8 reserve2; }}
+    Side side; Pool pool; Token token; Price price; uint totalSupply; uint8 small;
+    mapping(uint => mapping(uint => uint)) grid; mapping(uint => mapping(bool => uint)) flags;
+    function mulDivDown(uint a, uint b, uint c) internal pure returns (uint) {{}}
+    function _min(uint a, uint b) internal pure returns (uint) {{}}
     uint s; uint t; int signed; bool flag; address owner; bytes32 hash; mapping(uint => uint) map;
     uint constant K = 3;
     event E(uint a, uint b, address who);
@@ -42,6 +81,24 @@ CASES = {
         "p = to == owner;": ["to != owner"],
         "p = p || q && flag;": ["p && (q && flag)", "(q || flag)"],
         "p = p /* && */ && q;": ["p /* && */ || q"],
+        "price = price + price;": ["price - price"],
+        "p = price < price;": ["price <= price"],
+        "r = a < b ? a : b;": ["a == b", "a != b", "a > b", "a >= b"],
+        "if (a > b) a = b;": ["a == b", "a != b", "a < b", "a <= b"],
+        "if (a > b) a = c;": ["a == b", "a != b", "a < b", "a <= b", "a >= b"],
+        "for (uint k; k < a; k++) pay(to);": ["k == a", "k <= a", "k > a", "k >= a"],
+        "for (uint k = 0; k < a;) { unchecked { ++k; } }": ["k == a", "k <= a", "k > a", "k >= a"],
+        **{
+            loop: ["k == s", "k != s", "k <= s", "k > s", "k >= s"]
+            for loop in (
+                "for (uint k = a; k < s; k++) {}",
+                "for (uint k; k < s; k += 2) {}",
+                "for (uint k; k < s; k++) s = a;",
+                "for (uint k; k < s; k++) pay(to);",
+                "for (uint k; k < s; k++) k = a;",
+                "for (uint k; k < s;) while (p) k++;",
+            )
+        },
     },
     "unary-operator": {
         "r = a++;": ["a--"],
@@ -160,6 +217,7 @@ CASES = {
         "p = bytes2(hash) == 0x00ff;": ["0x0100", "0x00fe"],
         "uint[2] memory x; x[0];": ["1"],
         "p = true;": ["false"],
+        "if (a > 7) a = 7;": ["8", "8", "6"],
     },
     "tx-origin": {"owner = msg.sender;": ["tx.origin"]},
     "unchecked": {
@@ -168,7 +226,82 @@ CASES = {
         "uint x = a - b;": ["uint x; unchecked { x = a - b; }"],
         "unchecked { s += a; }": ["{ s += a; }"],
         "unchecked { ++s; } s += 1; r = a / b;": [],
+        "require(s >= a); s -= a;": [],
+        "if (s < a || p) revert Bad(); t = b; s -= a;": [],
+        "r = a > b ? a - b : b - a;": [],
+        "if (a != 0) a--;": [],
+        "if (small < 9) small++;": [],
+        "r = uint(small) * small + K;": [],
+        "r = type(uint).max - a;": [],
+        "require(s >= a); pay(to); s -= a;": ["unchecked { s -= a; }"],
+        "require(s >= a); while (p) s -= a;": ["{ unchecked { s -= a; } }"],
+        "require(s >= a || p); s -= a;": ["unchecked { s -= a; }"],
+        "r = uint(i % 2) + 2;": ["unchecked { r = uint(i % 2) + 2; }"],
     },
+    "rounding": {
+        "r = mulDivUp(a, b, c);": ["mulDivDown(a, b, c)"],
+        "r = a.mulWad(b) + Lib.mulWadUp(a, b);": ["a.mulWadUp(b)", "Lib.mulWad(a, b)"],
+        "r = a.scale(Lib.Rounding.Ceil);": ["a.scale(Lib.Rounding.Floor)"],
+        "r = a.scale(Lib.Rounding.Trunc);": ["a.scale(Lib.Rounding.Expand)"],
+        "r = f(a, b);": [],
+    },
+    "min-max": {
+        "r = a.min(b);": ["a.max(b)"],
+        "r = Lib.max(a, b);": ["Lib.min(a, b)"],
+        "r = _min(a, b);": ["(a > b ? a : b)"],
+    },
+    "divide-first": {
+        "r = a * b / c;": ["a / c * b"],
+        "r = ((a + 1) * (b / 2)) / (c * 2);": ["(a + 1) / (c * 2) * (b / 2)"],
+        "r = 3 * a / 7;": ["a / 7 * 3"],
+        "r = 3 * 4 / 2 + a / b;": [],
+    },
+    "raw-cast": {
+        "r = a.toUint128();": ["uint128(a)"],
+        "signed = Lib.toInt64(a + b);": ["int64(int256(a + b))"],
+        "r = uint128(a);": [],
+    },
+    "enum-member": {
+        "p = side == Side.Buy;": ["Side.Sell"],
+        "side = Side.None;": ["Side.Buy"],
+        "a.scale(Lib.Rounding.Ceil);": [],
+    },
+    "role": {
+        "hash = MINTER_ROLE;": ["DEFAULT_ADMIN_ROLE"],
+        "hash = Lib.B_ROLE;": ["Lib.A_ROLE"],
+        "hash = PERMIT_TYPEHASH;": [],
+    },
+    "look-alike": {
+        "r = totalSupply;": ["totalDebt"],
+        "r = pool.reserve1;": ["pool.reserve0"],
+        "uint amountIn; uint amountOut; s = amountIn;": ["amountOut"],
+        "uint amountIn; s = amountIn; uint amountOut;": [],
+        "totalSupply = a; p = totalSupply < totalDebt;": [],
+    },
+    "swap-keys": {"grid[a][b] = c;": ["grid[b][a]"], "r = grid[a][a] + flags[a][p];": []},
+    "signed-field": {
+        "abi.encode(PERMIT_TYPEHASH, a, K, to);": [
+            "abi.encode(PERMIT_TYPEHASH, K, to)",
+            "abi.encode(PERMIT_TYPEHASH, a, K)",
+        ],
+        "ecrecover(keccak256(abi.encode(a, b)), 0, 0, 0);": ["abi.encode(a)", "abi.encode(b)"],
+        "hash = keccak256(abi.encode(a, b));": [],
+    },
+    "call-value": {
+        'to.call{gas: b, value: a}("");': ["0", "address(this).balance"],
+        'to.call{value: msg.value}("");': ["0"],
+    },
+    "unchecked-transfer": {
+        "token.safeTransfer(to, a);": ["token.transfer(to, a)"],
+        "require(token.transfer(to, a));": ["token.transfer(to, a)"],
+        "Lib.sendValue(to, a);": ['payable(to).call{value: a}("")'],
+        "Lib.safeTransferFrom(owner, to, to, a);": [
+            "{ (bool called$, ) = address(owner).call("
+            'abi.encodeWithSignature("transferFrom(address,address,uint256)", to, to, a)); '
+            "require(called$); }"
+        ],
+    },
+    "disable-initializers": {"_disableInitializers();": ["assert(true)"]},
     "storage-to-memory": {"S storage x = all[a]; x.n = 1;": ["memory"], "S storage x = all[a]; r = x.n;": []},
     "assembly-opcode": {"assembly { r := add(a, not(b)) }": ["sub(a, not(b))", "mul(a, not(b))", "b"]},
     "assembly-comparison": {
@@ -244,3 +377,22 @@ def test_ids_survive_edits_elsewhere_and_a_narrower_choice_of_operators():
     assert len({m.id for m in before}) == len(before)
     assert [m.id for m in after] == [m.id for m in before if m.operator == "binary-op-mutation"]
     assert after[0].id == "84a2920aea"  # the same on every machine
+
+
+def test_names_come_from_imported_files_too(tmp_path):
+    imported = """
+        enum Phase { Open, Closed }
+        struct Book { uint totalAssets; uint totalShares; }
+        function divUp(uint a, uint b) pure returns (uint) { return (a + b - 1) / b; }
+        function divDown(uint a, uint b) pure returns (uint) { return a / b; }"""
+    code = """import "./Types.sol";
+        function f(Book memory book, Phase at) pure returns (uint) {
+            return at == Phase.Open ? divUp(book.totalAssets, 2) : 0;
+        }"""
+    write(tmp_path, {"Types.sol": imported})
+    target = Target(Source("Code.sol", HEADER + code), Compilation(install.obtain(SOLC), tmp_path))
+    assert {m.replacement for m in generate([target], Selection(operators=operators.PROTOCOL))} == {
+        "Phase.Closed",
+        "divDown(book.totalAssets, 2)",
+        "book.totalShares",
+    }

@@ -1,5 +1,6 @@
 """Seeded random programs."""
 
+import itertools
 import random
 
 import pytest
@@ -127,3 +128,33 @@ def test_a_reloaded_mutant_knows_its_contract_and_function():
     assert places(reloaded) == places(mutants)
     functions = {"plus", "TOP", "", "pointer", "part", "above", "constructor", "receive", "fallback", "later"}
     assert {mutant.member.function for mutant in reloaded} >= functions
+
+
+def test_unchecked_is_left_out_only_where_nothing_can_overflow():
+    """Each program is also Python, where some values of its three bytes show whether it can."""
+    rng, programs = random.Random(4), []
+    for _ in range(400):
+        left, right = rng.choice("ab"), rng.choice(["b", "c", "0", "1", "2"])
+        comparison = f"{left} {rng.choice(['<', '<=', '>', '>=', '!=', '=='])} {right}"
+        guard = rng.choice([comparison, f"{comparison} && c > 0", f"{comparison} || c > 0"])
+        between = rng.choice(["", "", "", "a = c;", "b = c;", "c = b;"])
+        operation = f"{rng.choice([left, 'a / 2', 'a % 9'])} {rng.choice('--+*')} {rng.choice([right, '1'])}"
+        programs.append((guard, rng.random() < 0.5, between, operation))
+    source = "".join(
+        f"function f{n}(uint8 a, uint8 b, uint8 c) pure returns (uint8) "
+        f"{{ {f'require({guard});' if holds else f'if ({guard}) return 0;'} "
+        f"{between} return {operation}; }}\n"
+        for n, (guard, holds, between, operation) in enumerate(programs)
+    )
+    mutated = {
+        m.member.function for m in mutants_of(source, Selection(operators=operators.named(["unchecked"])))
+    }
+    left_out = [program for n, program in enumerate(programs) if f"f{n}" not in mutated]
+    assert 50 < len(left_out) < 350
+    for guard, holds, between, operation in left_out:
+        condition = compile(guard.replace("&&", "and").replace("||", "or"), "", "eval")
+        rest = compile(f"{between} result = {operation.replace('/', '//')}".strip(), "", "exec")
+        for a, b, c in itertools.product([0, 1, 2, 3, 8, 128, 254, 255], repeat=3):
+            if eval(condition, values := {"a": a, "b": b, "c": c}) == holds:
+                exec(rest, values)
+                assert 0 <= values["result"] <= 255, (guard, holds, between, operation)

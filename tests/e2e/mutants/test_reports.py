@@ -82,7 +82,7 @@ def test_no_secret_is_written(outcome):
 def test_markdown_and_sarif(outcome):
     page = text_of(outcome, "mutation.md")
     assert page.startswith("## Mutation score: 60.0%")
-    assert page.count("````diff") == 2
+    assert page.count("````diff") == 1
     assert "<b>" not in page
     results = json.loads(text_of(outcome, "mutation.sarif"))["runs"][0]["results"]
     (place,) = {json.dumps(result["locations"][0]["physicalLocation"]) for result in results}
@@ -99,7 +99,7 @@ def test_sarif_fits_its_schema_and_has_what_github_requires(outcome):
     for rule in rules.values():
         for field in "shortDescription", "fullDescription", "help":
             assert 0 < len(rule[field]["text"]) <= 1024
-    assert len(scan["results"]) == 2
+    assert [len(result["properties"]["mutants"]) for result in scan["results"]] == [2]
     for result in scan["results"]:
         assert result["ruleId"] in rules
         assert result["message"]["text"]
@@ -137,7 +137,7 @@ def test_the_page_in_a_browser(outcome, tmp_path):
     reader = """<script>setTimeout(() => {
         const text = (node) => node.nodeType === 3 ? node.data : node.localName === "style" ? ""
             : [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes].map(text).join("");
-        document.documentElement.textContent = document.title + text(app);
+        document.documentElement.textContent = document.title + text(findings) + text(app);
     }, 2000)</script></body>"""
     before, _, after = text_of(outcome, "mutation.html").rpartition("</body>")
     (tmp_path / "page.html").write_text(before + reader + after)
@@ -149,6 +149,7 @@ def test_the_page_in_a_browser(outcome, tmp_path):
     assert '&lt;/script&gt;&lt;script&gt;document.title = "broken"' in shown
     assert "Code.sol - Understudy" in shown
     assert re.search(r"Survived\s*\(2\)", shown)
+    assert "In add, no test pins down its result." in shown
 
 
 def test_from_a_survivor_to_a_test(outcome, tmp_path):
@@ -197,8 +198,8 @@ def test_an_unchecked_event_is_one_gap(tmp_path):
         function test_unseen() public { new Code().unseen(1, 2); }"""
     outcome = mutate(project(tmp_path, source, tests))
     assert [m["status"] for m in outcome.mutants].count("Survived") == 5
-    assert outcome.out.count("  Survived  ") == 2 + 1  # and the table's heading
-    assert "and 3 more in this event" in outcome.out
+    assert "No test expects `unseen` to emit `E`." in outcome.out
+    assert re.search(r"Survived  delete-emit-mutation  \w+  and 3 more", outcome.out)
 
 
 def test_verbose_says_why_and_the_debug_log_has_each_command(tmp_path):
