@@ -14,7 +14,7 @@ def _import_helper(part: Part, text: str) -> None:
 def rounding_and_casts(part: Part) -> None:
     _import_helper(
         part,
-        """library ${Code}Math {
+        """library RoundingMath {
             function divDown(uint256 a, uint256 b) internal pure returns (uint256) { return a / b; }
             function divUp(uint256 a, uint256 b) internal pure returns (uint256) { return (a + b - 1) / b; }
             function min(uint256 a, uint256 b) internal pure returns (uint256) { return a < b ? a : b; }
@@ -26,7 +26,7 @@ def rounding_and_casts(part: Part) -> None:
     part.choose("input", 4, 8, 9, "type(uint256).max")
     part.source("""
         contract $Code {
-            using ${Code}Math for uint256;
+            using RoundingMath for uint256;
             function run(uint256 x) external pure returns (uint256 r) {
                 r = $value;
                 if (x > 100) r = r / 2;
