@@ -52,6 +52,10 @@ class Verdict:
         first = self.killer and self.killer._replace(name=self.failed_test or self.killer.name)
         return [first, *self.other_killers] if first else []
 
+    def reopened(self) -> Verdict:
+        """A report's verdict is Pending until the store says that it holds. An ignored one stays."""
+        return self if self.status is Status.IGNORED else Verdict(Status.PENDING)
+
     def as_far_as(self, tests: Sequence[TestId]) -> Verdict:
         """What a survivor's verdict says of only some of its tests. The others have yet to run."""
         kept = set(tests)
@@ -128,10 +132,12 @@ class Results:
 
     def with_earlier(self) -> Results:
         """As one campaign, in the order of the sources."""
+        if not self.earlier:
+            return self
         whole = sorted(
             {**self.earlier, **self.verdicts}.items(), key=lambda i: (i[0].source.path, i[0].span.start)
         )
-        return replace(self, verdicts=dict(whole), earlier={}) if self.earlier else self
+        return replace(self, verdicts=dict(whole), earlier={})
 
 
 def tally(verdicts: Iterable[Verdict]) -> Counter[Status]:

@@ -47,7 +47,7 @@ class SubjectFinder:
         elif _is_error_data(node):
             subject, removes = replace(subject, stake=Stake.EVENTS), False
         # Removing a local's new value, or a loop's step, does not remove what that feeds.
-        removes &= self._local_set_by(_statement_of(node)) is None and not _steers_loop(node)
+        removes &= self._local_set_by(_statement_of(node)) is None and not _starts_or_steps_loop(node)
         doubt = change.doubt if subject.topic is Topic.EFFECT or change.doubt is not Doubt.ORDER else None
         return replace(
             subject,
@@ -62,11 +62,11 @@ class SubjectFinder:
         statement = _statement_of(node)
         if statement.span not in self._of_statement:
             # This stands in while a local's uses are followed, in case they lead back here.
-            self._of_statement[statement.span] = _plain_effect(statement)
-            self._of_statement[statement.span] = self._find_subject(statement)
+            own = self._of_statement[statement.span] = _plain_effect(statement)
+            self._of_statement[statement.span] = self._find_subject(statement, own)
         return self._of_statement[statement.span]
 
-    def _find_subject(self, statement: Node) -> Subject:
+    def _find_subject(self, statement: Node, own: Subject) -> Subject:
         if statement.kind == "ModifierInvocation" and statement.raw.get("kind") != "baseConstructorSpecifier":
             return _guard(statement["modifierName"].name, statement["modifierName"].declaration)
         if modifier := statement.enclosing("ModifierDefinition"):
@@ -91,7 +91,6 @@ class SubjectFinder:
         local = self._local_set_by(statement)
         uses = self._uses.get(local.raw["id"], ()) if local else ()
         fed = [self._subject_at(use) for use in uses if use.span.start >= statement.span.end]
-        own = _plain_effect(statement)
         best = min(fed, key=lambda found: (found.topic is not Topic.EFFECT, found.stake), default=own)
         value = statement.child("initialValue")
         return own if own.stake < Stake.ACCOUNTING or (value and not changes_nothing(value)) else best
@@ -195,5 +194,5 @@ def _is_error_data(node: Node) -> bool:
     return revert is not None and revert.span != node.span
 
 
-def _steers_loop(node: Node) -> bool:
+def _starts_or_steps_loop(node: Node) -> bool:
     return any(part.role in ("loopExpression", "initializationExpression") for part in node.lineage())

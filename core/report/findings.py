@@ -125,7 +125,7 @@ class _Gaps:
             )
             found = next((gap for gap in near if gap in self._unreached or gap in self._unchecked), None)
             if found:
-                return self._unreached_around(found) or found if found.topic is None else found
+                return self._unreached_around(found) or found
             return Gap(path, contract, function, topic, subject.name, branches)
         return Gap(
             path,

@@ -9,6 +9,7 @@ from typing import Any
 from core.solidity.declared import Declared
 from core.solidity.source import Source, Span
 
+LOOPS = ("ForStatement", "WhileStatement", "DoWhileStatement")
 _ENDS_WITH_SEMICOLON = {
     "Break",
     "Continue",

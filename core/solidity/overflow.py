@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from core.solidity.accesses import Effects
-from core.solidity.ast import Node
+from core.solidity.ast import LOOPS, Node
 from core.solidity.effects import always_leaves, changes_nothing
 from core.solidity.source import tokens
 
-_LOOPS = ("ForStatement", "WhileStatement", "DoWhileStatement")
 # For each comparison and its outcome: whether its left operand is then the greater, and whether strictly.
 _ORDER = {
     (">", True): (True, True),
@@ -27,8 +26,8 @@ def cannot_overflow(operation: Node) -> bool:
     most, symbol = _most_of_type(operation), operation.operator.removesuffix("=")
     if most is None or symbol == "**":
         return False
-    left, right = _operands(operation)
-    low, high = (1, 1) if right is None else (_value(right) or 0, _most(right))
+    left, right = operands_of(operation)
+    low, high = (1, 1) if right is None else (_least(right), _most(right))
     if symbol[0] == "*":
         return _most(left) * high <= most
     if symbol[0] == "+":
@@ -37,7 +36,7 @@ def cannot_overflow(operation: Node) -> bool:
             big for big, small, is_strict in _known_orders(operation) if is_strict and _same(small, left)
         )
         return _most(left) + high <= most or (high <= 1 and any(big and _most(big) <= most for big in above))
-    if (_value(left) or 0) >= high:
+    if _least(left) >= high:
         return True
     return any(
         _same(big, left) and (_same(small, right) or (low == high <= _least(small) + is_strict))
@@ -45,7 +44,7 @@ def cannot_overflow(operation: Node) -> bool:
     )
 
 
-def _operands(operation: Node) -> tuple[Node, Node | None]:
+def operands_of(operation: Node) -> tuple[Node, Node | None]:
     """The right one is missing for `++` and `--`."""
     left = operation.child("leftExpression") or operation.child("leftHandSide") or operation["subExpression"]
     return left, operation.child("rightExpression") or operation.child("rightHandSide")
@@ -108,7 +107,7 @@ def _conditions_before(operation: Node, passed: list[Node]) -> Iterator[tuple[No
             for earlier in reversed([s for s in parent.children("statements") if s.span < node.span]):
                 passed.append(earlier)
                 yield from _checked_by(earlier)
-        elif parent.kind in _LOOPS:
+        elif parent.kind in LOOPS:
             if node.role == "body" and parent.kind != "DoWhileStatement" and parent.child("condition"):
                 yield parent["condition"], True
             passed.append(parent)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.campaign.stages.reuse import reuse_unchanged
 from core.campaign.storage.store import Store
-from core.campaign.verdict import Results, Status, Verdict
+from core.campaign.verdict import Results, Status
 from core.report.mutation_json import About
 from core.support.errors import UnderstudyError
 from core.support.hashing import digest
@@ -27,10 +27,7 @@ def recall_run(store: Store, outdir: Path, choice: str) -> tuple[Results, About]
         return None
     if not store.is_last_report(_fingerprint(reported, about, choice)):
         return None
-    verdicts = {
-        mutant: verdict if verdict.status is Status.IGNORED else Verdict(Status.PENDING)
-        for mutant, verdict in reported.verdicts.items()
-    }
+    verdicts = {mutant: verdict.reopened() for mutant, verdict in reported.verdicts.items()}
     results = reuse_unchanged(store, replace(suite, verdicts=verdicts, earlier=reported.earlier))
     return None if results.pending else (results, about)
 

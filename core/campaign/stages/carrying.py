@@ -3,18 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from core.campaign.verdict import Results, Status, Verdict
+from core.campaign.verdict import Results, Verdict
 from core.mutation.mutant import Mutant
 
 
 def with_earlier(results: Results, earlier: Mapping[Mutant, Verdict]) -> Results:
-    """Each is Pending until the store says that it holds."""
     own = {mutant.id for mutant in results.verdicts}
-    others = {
-        mutant: verdict if verdict.status is Status.IGNORED else Verdict(Status.PENDING)
-        for mutant, verdict in earlier.items()
-        if mutant.id not in own
-    }
+    others = {mutant: verdict.reopened() for mutant, verdict in earlier.items() if mutant.id not in own}
     return replace(results, earlier=others)
 
 

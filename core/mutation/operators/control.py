@@ -6,11 +6,9 @@ from core.mutation.operators import watches
 from core.mutation.operators.base import Change, operator, replace
 from core.mutation.operators.statements import NOTHING, fixed
 from core.mutation.subject import Doubt
-from core.solidity.ast import Node
+from core.solidity.ast import LOOPS, Node
 from core.solidity.effects import is_inert
 from core.solidity.source import Edit, Span
-
-_LOOPS = ("ForStatement", "WhileStatement", "DoWhileStatement")
 
 
 @operator("ternary-condition-mutation", "Conditional", example=("p ? a : b", "true ? a : b"))
@@ -19,7 +17,7 @@ def ternary_condition(node: Node) -> Iterator[Change]:
     yield from fixed(node["condition"])
 
 
-@operator("loop-condition-mutation", *_LOOPS, example=("while (i < n)", "while (false)"))
+@operator("loop-condition-mutation", *LOOPS, example=("while (i < n)", "while (false)"))
 def loop_condition(node: Node) -> Iterator[Change]:
     """Makes the condition of a loop false."""
     # Not true: any test at all detects a loop that never ends.
@@ -39,7 +37,7 @@ def loop_jump(node: Node) -> Iterator[Change]:
 def _ends_turn(jump: Node) -> bool:
     """Whether nothing follows it in the loop, so that deleting it is the same as `continue`."""
     for node in jump.lineage():
-        if node.parent_kind in _LOOPS:
+        if node.parent_kind in LOOPS:
             break
         if node.parent and node.role == "statements" and node.parent.raw["statements"][-1] is not node.raw:
             return False

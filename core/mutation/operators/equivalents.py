@@ -2,7 +2,7 @@
 
 from core.mutation.subject import Doubt
 from core.solidity.accesses import Effects
-from core.solidity.ast import Node
+from core.solidity.ast import LOOPS, Node
 from core.solidity.effects import changes_nothing, is_inert, written_by
 
 TIES = ({"<", "<="}, {">", ">="})
@@ -41,7 +41,7 @@ def only_skips_zero(condition: Node) -> bool:
 
 
 def _is_in_loop_header(comparison: Node) -> bool:
-    return comparison.parent_kind in ("ForStatement", "WhileStatement", "DoWhileStatement")
+    return comparison.parent_kind in LOOPS
 
 
 def _picks_an_operand(comparison: Node) -> bool:
@@ -66,8 +66,8 @@ def _ends_a_count(comparison: Node, symbol: str) -> bool:
     """Whether this makes `i != n` of `i < n`, in a loop that writes `i` only to add one."""
     if (comparison.operator, symbol, comparison.role) != ("<", "!=", "condition"):
         return False
-    steps = _steps(comparison)
-    return _is_in_loop_header(comparison) and len(steps) == 1 and _adds_one(steps[0])
+    steps = _steps(comparison) if _is_in_loop_header(comparison) else []
+    return len(steps) == 1 and _adds_one(steps[0])
 
 
 def _steps(comparison: Node) -> list[Node]:
@@ -94,6 +94,6 @@ def _counts_from_zero_to_a_fixed_end(comparison: Node) -> bool:
     starts_it = [local.name for local in start.children("declarations")] == [counter.name]
     is_zero = not start.child("initialValue") or start["initialValue"].constant == 0
     # A step inside an inner loop could be taken twice in one turn.
-    around_step = _steps(comparison)[0].enclosing("ForStatement", "WhileStatement", "DoWhileStatement")
+    around_step = _steps(comparison)[0].enclosing(*LOOPS)
     is_once = around_step is not None and around_step.span == loop.span
     return starts_it and is_zero and is_once and Effects.of(loop).is_independent_of(Effects.of(end))

@@ -9,7 +9,7 @@ from core.mutation.stakes import REENTRANCY_LOCK
 from core.mutation.subject import Doubt, Topic
 from core.solidity.ast import Node
 from core.solidity.effects import root_variable, written_by
-from core.solidity.overflow import cannot_overflow
+from core.solidity.overflow import cannot_overflow, operands_of
 from core.solidity.source import Edit, Span
 
 _EXTERNAL = re.compile(
@@ -52,7 +52,7 @@ def _with_other_checking(node: Node) -> str:
 
 def _caller_could_overflow(operation: Node) -> bool:
     """With an ordinary number: by taking too much from a stored one, or by adding to a narrow one."""
-    operand = operation.child("rightHandSide") or operation.child("rightExpression")
+    _, operand = operands_of(operation)
     given = operand and root_variable(operand).declaration
     if not (given and given.parent and given.parent.role == "parameters"):
         return False
@@ -64,7 +64,7 @@ def _may_overflow(node: Node) -> bool:
     if symbol not in ("+", "-", "*", "**", "++", "--") or not node.is_integer or node.constant is not None:
         return False
     # Nothing counts to 2**256 in ones.
-    step = node.child("rightHandSide") or node.child("rightExpression")
+    _, step = operands_of(node)
     counts = symbol == "++" or (symbol == "+" and step is not None and step.constant == 1)
     return not (counts and node.type == "uint256") and not cannot_overflow(node)
 
